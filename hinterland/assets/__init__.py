@@ -1,0 +1,1 @@
+"""Meshes, and the lists in which they are drawn."""

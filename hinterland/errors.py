@@ -1,0 +1,22 @@
+"""Failures that a user can mend. The command prints their message and nothing else."""
+
+
+class HinterlandError(Exception):
+    """Names a cause, and where possible its cure."""
+
+
+class InputError(HinterlandError, ValueError):
+    """A scene, mesh, path or argument is wrong."""
+
+
+class ModelError(HinterlandError):
+    """A model cannot be loaded or reached."""
+
+
+class ReplayError(HinterlandError):
+    """A run does not follow from its own record."""
+
+
+def first_line(error: BaseException) -> str:
+    """A library's complaint, cut to fit inside one of our messages."""
+    return (str(error).strip() or type(error).__name__).splitlines()[0]

@@ -1,0 +1,1 @@
+"""Learned parts. They keep no state between calls."""

@@ -1,0 +1,1 @@
+"""Sensing, and what one agent makes of it."""

@@ -1,0 +1,1 @@
+"""The loop, and everything that is made from a run file."""

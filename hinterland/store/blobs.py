@@ -1,0 +1,52 @@
+"""Bytes kept by hash, and JSON values whose arrays live among them."""
+
+import hashlib
+import io
+import json
+import sqlite3
+import zlib
+from typing import Any
+
+import numpy as np
+
+from hinterland.errors import InputError
+
+
+class Blobs:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def put(self, data: bytes) -> str:
+        digest = hashlib.sha256(data).hexdigest()
+        if not self._db.execute("SELECT 1 FROM blobs WHERE hash = ?", (digest,)).fetchone():
+            self._db.execute("INSERT INTO blobs VALUES (?, ?)", (digest, zlib.compress(data)))
+        return digest
+
+    def get(self, digest: str) -> bytes:
+        row = self._db.execute("SELECT data FROM blobs WHERE hash = ?", (digest,)).fetchone()
+        damaged = InputError(f"The run file is damaged: blob {digest[:12]} is missing or altered.")
+        try:
+            data = zlib.decompress(row[0] if row else b"")
+        except zlib.error:
+            raise damaged from None
+        if hashlib.sha256(data).hexdigest() != digest:
+            raise damaged
+        return data
+
+    def pack(self, value: Any) -> str:
+        """JSON in which each array is a reference, so an unchanged array is stored once."""
+
+        def reference(array: np.ndarray) -> dict[str, str]:
+            buffer = io.BytesIO()
+            np.save(buffer, array, allow_pickle=False)
+            return {"$array": self.put(buffer.getvalue())}
+
+        return json.dumps(value, default=reference)
+
+    def unpack(self, text: str) -> Any:
+        def resolve(value: dict[str, Any]) -> Any:
+            if isinstance(value.get("$array"), str):
+                return np.load(io.BytesIO(self.get(value["$array"])), allow_pickle=False)
+            return value
+
+        return json.loads(text, object_hook=resolve)

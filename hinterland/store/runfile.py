@@ -1,0 +1,161 @@
+"""RUN/run.sqlite: creating it, opening it, and its rows as values."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, suppress
+from dataclasses import astuple, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from hinterland.errors import InputError
+from hinterland.geometry import Pose
+from hinterland.store.blobs import Blobs
+from hinterland.store.journal import Journal
+from hinterland.store.schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
+
+FILE_NAME = "run.sqlite"
+TEMPORARY = ""  # SQLite's name for a private database that spills to disk and vanishes on close
+
+
+@dataclass(frozen=True)
+class Event:
+    id: int
+    cause_id: int | None
+    tick: int
+    agent: str
+    kind: str
+    text: str
+    data: dict[str, Any]
+
+
+def _connect(folder: Path, mode: str) -> sqlite3.Connection:
+    path = folder / FILE_NAME
+    if not path.is_file():
+        raise InputError(f"{folder} is not a run: it has no {FILE_NAME}.")
+    db = sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True)
+    try:
+        (application,) = db.execute("PRAGMA application_id").fetchone()
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+    except sqlite3.DatabaseError as error:
+        db.close()
+        raise InputError(f"{path} cannot be read as a run: {error}.") from None
+    if application == APPLICATION_ID and version <= FORMAT_VERSION:
+        return db
+    db.close()
+    if application != APPLICATION_ID:
+        raise InputError(f"{path} is not a Hinterland run.")
+    raise InputError(
+        f"{path} has format {version}, and this Hinterland reads up to {FORMAT_VERSION}. "
+        "Upgrade Hinterland to open it."
+    )
+
+
+class RunFile:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        # With a write-ahead log, readers never block the writer and a kill loses no commit.
+        db.execute("PRAGMA journal_mode = WAL")
+        db.execute("PRAGMA synchronous = NORMAL")
+        self._db = db
+        self.blobs = Blobs(db)
+        self.journal = Journal(db)
+
+    @classmethod
+    def create(cls, folder: Path | None) -> Self:
+        """A new run in `folder`, or with None a temporary one."""
+        if folder is not None:
+            try:
+                folder.mkdir(parents=True, exist_ok=True)
+                (folder / FILE_NAME).touch(exist_ok=False)
+            except OSError as error:
+                if (folder / FILE_NAME).exists():
+                    raise InputError(
+                        f"{folder} already holds a run, which was left as it is. "
+                        "Choose another folder."
+                    ) from None
+                raise InputError(f"Cannot make a run in {folder}: {error.strerror}.") from None
+        db = sqlite3.connect(TEMPORARY if folder is None else folder / FILE_NAME)
+        db.executescript(SCHEMA)
+        return cls(db)
+
+    @classmethod
+    def reopen(cls, folder: Path) -> Self:
+        """The run itself, to be continued."""
+        return cls(_connect(folder, "rw"))
+
+    @classmethod
+    def snapshot(cls, folder: Path) -> Self:
+        """A private copy of the run as it is now. Nothing done to it reaches the original."""
+        copy = sqlite3.connect(TEMPORARY)
+        with closing(_connect(folder, "ro")) as original:
+            original.backup(copy)
+        return cls(copy)
+
+    def commit(self) -> None:
+        self._db.commit()
+
+    def close(self) -> None:
+        self._db.commit()
+        # Out of log mode the run is one file, readable anywhere. An open reader prevents that.
+        with closing(self._db), suppress(sqlite3.OperationalError):
+            self._db.execute("PRAGMA journal_mode = DELETE")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _value(self, query: str, *key: object) -> Any:
+        row = self._db.execute(query, key).fetchone()
+        return self.blobs.unpack(row[0]) if row else None
+
+    def meta(self, key: str) -> Any:
+        return self._value("SELECT value FROM meta WHERE key = ?", key)
+
+    def set_meta(self, key: str, value: Any) -> None:
+        self._db.execute("REPLACE INTO meta VALUES (?, ?)", (key, self.blobs.pack(value)))
+
+    def land(self, stage: str, i: int, j: int) -> Any:
+        return self._value("SELECT value FROM land WHERE (stage, i, j) = (?, ?, ?)", stage, i, j)
+
+    def add_land(self, stage: str, i: int, j: int, value: Any) -> None:
+        row = (stage, i, j, self.last_tick, self.blobs.pack(value))
+        self._db.execute("INSERT INTO land VALUES (?, ?, ?, ?, ?)", row)
+
+    def land_ticks(self, stage: str) -> dict[tuple[int, int], int]:
+        """The tick at which each stored tile of a stage was made."""
+        rows = self._db.execute("SELECT i, j, tick FROM land WHERE stage = ?", (stage,))
+        return {(i, j): tick for i, j, tick in rows}
+
+    @property
+    def last_tick(self) -> int:
+        return self._db.execute("SELECT coalesce(max(tick), 0) FROM poses").fetchone()[0]
+
+    def add_poses(self, tick: int, poses: Mapping[str, Pose]) -> None:
+        rows = [(tick, agent, *astuple(pose)) for agent, pose in poses.items()]
+        self._db.executemany("INSERT OR IGNORE INTO poses VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+    def poses(self) -> Iterator[tuple[int, str, Pose]]:
+        for tick, agent, *pose in self._db.execute("SELECT * FROM poses ORDER BY tick, agent"):
+            yield tick, agent, Pose(*pose)
+
+    def add_event(self, event: Event) -> None:
+        row = (*astuple(event)[:-1], json.dumps(event.data, ensure_ascii=False))
+        self._db.execute("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+    def events(self) -> Iterator[Event]:
+        for *row, data in self._db.execute("SELECT * FROM events ORDER BY id"):
+            number, cause_id, tick, agent, kind, text = row
+            yield Event(number, cause_id, tick, agent, kind, text, json.loads(data))
+
+    def add_checkpoint(self, tick: int, state: Any) -> None:
+        self._db.execute("REPLACE INTO checkpoints VALUES (?, ?)", (tick, self.blobs.pack(state)))
+        self.commit()
+
+    def last_checkpoint(self) -> Any:
+        return self._value("SELECT state FROM checkpoints ORDER BY tick DESC LIMIT 1")
+
+    def rewind(self) -> None:
+        """Forget all that follows from the journal, so that a snapshot can derive it afresh."""
+        self._db.executescript("DELETE FROM poses; DELETE FROM events; DELETE FROM checkpoints;")

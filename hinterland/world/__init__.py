@@ -1,0 +1,1 @@
+"""What is true: land, objects, bodies and sound."""
