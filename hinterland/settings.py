@@ -1,6 +1,7 @@
 """The base of every block of a scene file, and the field types that blocks share."""
 
 import unicodedata
+from collections.abc import Callable, Collection
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -31,3 +32,14 @@ Name = Annotated[
     AfterValidator(lambda name: unicodedata.normalize("NFC", name)),
 ]
 Prose = Annotated[str, Field(max_length=2000)]
+
+
+def one_of(choices: Collection[str]) -> Callable[[str], str]:
+    """A validator for a choice among names that are not known to the type checker."""
+
+    def check(value: str) -> str:
+        if value not in choices:
+            raise ValueError(f"{value!r} is not one of {', '.join(choices)}")
+        return value
+
+    return check

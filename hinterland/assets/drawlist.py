@@ -1,0 +1,41 @@
+"""What a renderer is given: placed meshes and the light. It need not describe a real world."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hinterland.assets.mesh import Mesh
+
+Colour = tuple[float, float, float]
+
+# One placed copy of a mesh. `id` is what the instance image shows, and 0 is left for the sky.
+INSTANCE = np.dtype(
+    [("position", "<f8", 3), ("heading_deg", "<f8"), ("scale", "<f8"), ("id", "<u4")]
+)
+
+
+@dataclass(frozen=True)
+class Atmosphere:
+    """Colours are linear light."""
+
+    sun_bearing_deg: float
+    sun_elevation_deg: float
+    sunlight: Colour
+    skylight: Colour
+    zenith: Colour
+    fog: Colour
+    range_m: float  # where the fog closes, and sight ends
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    mesh: Mesh
+    instances: np.ndarray  # (n,) of INSTANCE
+    range_m: float = np.inf  # small things sink from view beyond this
+
+
+@dataclass(frozen=True)
+class DrawList:
+    atmosphere: Atmosphere
+    still: tuple[Batch, ...]
+    moving: tuple[Batch, ...] = ()
