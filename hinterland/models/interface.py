@@ -25,7 +25,7 @@ class UnusableAnswer(Exception):
 
 class Model(Protocol):
     def score(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[list[float]]:
-        """For each prompt, the log-probability that the answer begins with each one-word option."""
+        """For each prompt, the log-probability that the answer goes on with each option."""
         ...
 
     def write(self, prompt: Prompt, max_tokens: int, seed: int) -> str:

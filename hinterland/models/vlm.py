@@ -1,7 +1,10 @@
 """A local transformers model behind the model interface."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -14,6 +17,8 @@ from hinterland.models.interface import Prompt
 
 GLANCE_PX = 256  # smaller crops lose the model's accuracy; larger ones cost four times as much
 STUDY_PX = 512
+
+Ending = tuple[torch.Tensor, torch.Tensor]  # the logits for a prompt's last tokens, and the tokens
 
 
 def best_device() -> tuple[str, torch.dtype]:
@@ -30,6 +35,7 @@ class LocalModel:
     """Any image-text-to-text model, through its own processor."""
 
     def __init__(self, network: Any, processor: Any) -> None:
+        self.device = f"{network.device.type} in {str(network.dtype).removeprefix('torch.')}"
         self._network = network
         self._processor = processor
         self._tokenizer = processor.tokenizer
@@ -37,9 +43,16 @@ class LocalModel:
 
     @torch.inference_mode()
     def score(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[list[float]]:
-        logits = self._next_token_logits(prompts).float().log_softmax(-1)
-        columns = [logits[:, self._first_tokens(option)].logsumexp(-1) for option in options]
-        return torch.stack(columns, dim=1).tolist()
+        answered, lengths = [], []
+        for prompt, option in product(prompts, options):
+            answered.append(replace(prompt, opening=f"{prompt.opening} {option}".strip()))
+            before, after = self._tokenizer([self._chat(prompt), self._chat(answered[-1])]).input_ids
+            lengths.append(max(1, len(after) - len(before)))
+        totals = [
+            logits.float().log_softmax(-1).gather(1, tokens[:, None]).sum()
+            for logits, tokens in self._endings(answered, lengths)
+        ]
+        return torch.stack(totals).view(len(prompts), len(options)).tolist()
 
     @torch.inference_mode()
     def write(self, prompt: Prompt, max_tokens: int, seed: int) -> str:
@@ -58,11 +71,6 @@ class LocalModel:
         )
         written = tokens[0, inputs["input_ids"].shape[1] :]
         return self._tokenizer.decode(written, skip_special_tokens=True)
-
-    def _first_tokens(self, option: str) -> list[int]:
-        spellings = [option, f" {option}", option.lower(), f" {option.lower()}"]
-        encoded = self._tokenizer(spellings, add_special_tokens=False)["input_ids"]
-        return sorted({ids[0] for ids in encoded if self._tokenizer.decode(ids[0]).strip()})
 
     def _plain(self, text: str) -> str:
         """Text in which nothing spells one of the model's control tokens."""
@@ -83,8 +91,11 @@ class LocalModel:
         )
         return inputs.to(self._network.device, self._network.dtype)
 
-    def _next_token_logits(self, prompts: Sequence[Prompt]) -> torch.Tensor:
-        return torch.cat([self._network(**self._inputs(p)).logits[:, -1] for p in prompts])
+    def _endings(self, prompts: Sequence[Prompt], lengths: Sequence[int]) -> Iterator[Ending]:
+        for prompt, length in zip(prompts, lengths, strict=True):
+            inputs = self._inputs(prompt)
+            logits = self._network(**inputs).logits
+            yield logits[0, -length - 1 : -1], inputs["input_ids"][0, -length:]
 
 
 class SmolModel(LocalModel):
@@ -96,12 +107,14 @@ class SmolModel(LocalModel):
     def _inputs(self, prompt: Prompt) -> Any:
         return self._batch([prompt], STUDY_PX)
 
-    def _next_token_logits(self, prompts: Sequence[Prompt]) -> torch.Tensor:
+    def _endings(self, prompts: Sequence[Prompt], lengths: Sequence[int]) -> Iterator[Ending]:
         inputs = self._batch(prompts, GLANCE_PX)
-        last = inputs["attention_mask"].sum(1) - 1
         text_model = self._network.model.text_model
-        hidden = text_model(inputs_embeds=inputs["inputs_embeds"], use_cache=False)
-        return self._network.lm_head(hidden.last_hidden_state[torch.arange(len(prompts)), last])
+        hidden = text_model(inputs_embeds=inputs["inputs_embeds"], use_cache=False)[0]
+        for row, end in enumerate(inputs["attention_mask"].sum(1).tolist()):
+            start = end - lengths[row]
+            logits = self._network.lm_head(hidden[row, start - 1 : end - 1])
+            yield logits, inputs["input_ids"][row, start:end]
 
     def _batch(self, prompts: Sequence[Prompt], size_px: int) -> Any:
         """Embedded prompts, padded on the right. A picture in several prompts is seen once."""
@@ -149,6 +162,7 @@ def load_pretrained(name: str) -> tuple[Any, Any]:
     return network, processor
 
 
+@lru_cache(4)
 def load_model(name: str) -> LocalModel:
     network, processor = load_pretrained(name)
     config = network.config

@@ -51,6 +51,12 @@ def _connect(folder: Path, mode: str) -> sqlite3.Connection:
     )
 
 
+def _copy(db: sqlite3.Connection) -> sqlite3.Connection:
+    copy = sqlite3.connect(TEMPORARY)
+    db.backup(copy)
+    return copy
+
+
 class RunFile:
     def __init__(self, db: sqlite3.Connection) -> None:
         # With a write-ahead log, readers never block the writer and a kill loses no commit.
@@ -86,10 +92,11 @@ class RunFile:
     @classmethod
     def snapshot(cls, folder: Path) -> Self:
         """A private copy of the run as it is now. Nothing done to it reaches the original."""
-        copy = sqlite3.connect(TEMPORARY)
         with closing(_connect(folder, "ro")) as original:
-            original.backup(copy)
-        return cls(copy)
+            return cls(_copy(original))
+
+    def copy(self) -> Self:
+        return type(self)(_copy(self._db))
 
     def commit(self) -> None:
         self._db.commit()

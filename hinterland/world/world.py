@@ -56,7 +56,7 @@ class World:
     ) -> None:
         self.terrain = terrain
         self.biome = biome
-        self._assets = meshes.assets
+        self.assets = meshes.assets
         self._starts = starts
         self._agent_ids = {name: GROUND_ID + 1 + index for index, name in enumerate(starts)}
         self.objects = [
@@ -86,7 +86,7 @@ class World:
             (pose.position, pose.heading_deg, 1.0, self._agent_ids[name])
             for name, pose in figures.items()
         ]
-        moving = Batch(self._assets[FIGURE], np.array(rows, INSTANCE))
+        moving = Batch(self.assets[FIGURE], np.array(rows, INSTANCE))
         return DrawList(self.biome.atmosphere, still, (moving,))
 
     def names(self, x: float, y: float, ids: np.ndarray) -> dict[int, str]:
@@ -120,7 +120,7 @@ class World:
         things = list(self.objects)
         for asset, arrays in by_asset.items():
             seen_m = UNDERGROWTH_RANGE_M if asset in small else np.inf
-            batch = Batch(self._assets[asset], np.concatenate(arrays), seen_m)
+            batch = Batch(self.assets[asset], np.concatenate(arrays), seen_m)
             things.append(Things(asset, batch, solid=asset not in small))
         ground = [self._ground(i, j) for _, i, j in chunks]
         return things, (*(each.batch for each in things), *ground)
@@ -150,7 +150,7 @@ class World:
             instances["id"] = next_id + np.arange(len(stored))
             next_id += len(stored)
             room_m = self._room_m(instances["position"])
-            kept[asset] = instances[room_m > self._assets[asset].radius_m * instances["scale"]]
+            kept[asset] = instances[room_m > self.assets[asset].radius_m * instances["scale"]]
         return kept
 
     def _room_m(self, points: np.ndarray) -> np.ndarray:

@@ -1,0 +1,81 @@
+"""Turns an action into one stride a tick, from odometry alone."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from hinterland.agents.actions import Action, Follow, Outcome, Say, Turn, Wait, Walk
+from hinterland.geometry import Pose
+
+TICKS_PER_S = 10
+STRIDE_M = 1.4 / TICKS_PER_S
+TURN_DEG = 90 / TICKS_PER_S
+CHARS_PER_S = 15
+LOOK_AHEAD_M = 1.0
+ARRIVED_M = 0.3
+LEAST_HEADWAY = 0.25  # of a stride; any less is being blocked
+EPSILON = 1e-9
+
+
+def ticks_in(seconds: float) -> int:
+    return math.ceil(round(seconds * TICKS_PER_S, 6))
+
+
+@dataclass
+class Task:
+    """An action under way."""
+
+    action: Action
+    cause_id: int
+    done: float = 0.0  # metres, degrees or ticks so far; on a route, the points passed
+    arrived: bool = False
+
+    def stride(self, pose: Pose) -> tuple[float, float]:
+        """Degrees to turn, then metres to go forward, in this tick."""
+        match self.action:
+            case Walk(metres):
+                return 0.0, _clip(metres - self.done, STRIDE_M)
+            case Turn(degrees):
+                return _clip(degrees - self.done, TURN_DEG), 0.0
+            case Follow(_, face) if self.arrived and face:
+                return _clip(pose.bearing_to(*face), TURN_DEG), 0.0
+            case Follow(route):
+                while self.done < len(route) - 1 and (
+                    pose.distance_to(*route[int(self.done)]) < LOOK_AHEAD_M
+                ):
+                    self.done += 1
+                bearing_deg = pose.bearing_to(*route[int(self.done)])
+                # Slowing for a bend keeps the body from swinging wide or circling its goal.
+                pace = max(0.0, 1 - (abs(bearing_deg) / 50) ** 2)
+                return _clip(0.35 * bearing_deg, TURN_DEG), STRIDE_M * pace
+        return 0.0, 0.0
+
+    def outcome(self, stride: tuple[float, float], before: Pose, after: Pose) -> Outcome | None:
+        """Note what a stride achieved. None while the action goes on."""
+        turn_deg, forward_m = stride
+        ahead = np.subtract(after.ahead(1), (after.x, after.y))
+        headway_m = float((after.position - before.position)[:2] @ ahead)
+        if abs(forward_m) > EPSILON and headway_m / forward_m < LEAST_HEADWAY:
+            return Outcome.BLOCKED
+        match self.action:
+            case Walk(metres):
+                self.done += headway_m
+                finished = abs(metres - self.done) < 1e-6
+            case Turn(degrees):
+                self.done += turn_deg
+                finished = abs(degrees - self.done) < EPSILON
+            case Wait(seconds):
+                self.done += 1
+                finished = self.done >= ticks_in(seconds)
+            case Say(text):
+                self.done += 1
+                finished = self.done >= ticks_in(len(text) / CHARS_PER_S)
+            case Follow(route, face):
+                self.arrived |= after.distance_to(*route[-1]) < ARRIVED_M
+                finished = self.arrived and (not face or abs(after.bearing_to(*face)) < 1)
+        return Outcome.DONE if finished else None
+
+
+def _clip(value: float, limit: float) -> float:
+    return max(-limit, min(limit, value))

@@ -1,0 +1,142 @@
+"""Geometry proposes: the few places worth heading for, found from depth and the map alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from hinterland.agents.actions import Follow
+from hinterland.perception.camera import EYE_HEIGHT_M, View
+from hinterland.perception.mapping import BLOCKED, CELL_M, MET, SEEN, TRODDEN, Sighting
+from hinterland.perception.routes import CLEARANCE_M, Routes
+
+WAYS = 3
+THINGS = 4
+LEG_M = 6.0  # walked between one look and the next
+SHORTEST_WAY_M = 2.0
+STAND_OFF_M = 1.5
+NEWNESS_M = 9.0  # the side of the square over which newness is averaged
+SMALLEST_CROP = 0.18  # of the picture's width
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """An open way, or a thing to walk up to."""
+
+    bearing_deg: float
+    route: NDArray[np.float64]  # (n, 2)
+    crop: NDArray[np.uint8]
+    newness: float  # 0 for ground already trodden, 1 for ground never seen
+    thing: NDArray[np.float64] | None = None  # (2,) its middle
+    radius_m: float = 0.0
+    met: bool = False  # it is a thing, or looks toward one, that the agent has stood beside
+
+    @property
+    def arrives(self) -> bool:
+        return self.thing is not None and length_m(self.route) < LEG_M + 1.5
+
+    def leg(self) -> Follow:
+        if self.thing is not None and self.arrives:
+            return Follow(self.route.tolist(), self.thing.tolist())
+        return first_leg(self.route)
+
+
+def _along_m(route: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.cumsum(np.linalg.norm(np.diff(route, axis=0, prepend=route[:1]), axis=1))
+
+
+def length_m(route: NDArray[np.float64]) -> float:
+    return float(_along_m(route)[-1])
+
+
+def first_leg(route: NDArray[np.float64]) -> Follow:
+    return Follow(route[_along_m(route) <= LEG_M].tolist())
+
+
+class Prospect:
+    """One look, with the routes that the map then allows."""
+
+    def __init__(self, view: View, sighting: Sighting) -> None:
+        self.view = view
+        self.patch = sighting.patch
+        self.routes = Routes(self.patch)
+        self._standing = sighting.standing
+        east, north = np.moveaxis(self.routes.centres - view.pose.position[:2], 2, 0)
+        self.away_m = np.hypot(east, north)
+        turned_deg = np.degrees(np.arctan2(east, north)) - view.pose.heading_deg
+        self.bearing_deg = (turned_deg + 180) % 360 - 180
+        fresh = np.select([self.patch.has(TRODDEN), self.patch.has(SEEN)], [0.0, 0.7], 1.0)
+        self.newness = ndimage.uniform_filter(fresh, int(NEWNESS_M / CELL_M))
+        self.detour_m = self.routes.effort_m - self.away_m
+        self.open = (self.routes.room_m > 2 * CLEARANCE_M) & (self.detour_m < 2 + self.away_m)
+
+    def ways(self) -> list[Proposal]:
+        """The best seen ground to make for, in each slice of the view that has any."""
+        worth = self.away_m.clip(0, 1.5 * LEG_M) - self.detour_m + 4 * self.newness
+        usable = self.open & self.patch.has(SEEN)
+        usable &= (self.away_m > SHORTEST_WAY_M) & (self.away_m < 2 * LEG_M)
+        slice_deg = self.view.fov_deg / WAYS
+        met = self.patch.has(MET) & self.patch.has(BLOCKED)
+        ways = []
+        for middle_deg in (np.arange(WAYS) - (WAYS - 1) / 2) * slice_deg:
+            off = np.abs(self.bearing_deg - middle_deg) / slice_deg
+            if (allowed := usable & (off < 0.5)).any():
+                cell = int(np.where(allowed, worth - 2 * off, -np.inf).argmax())
+                horizon = [*self.view.pose.ahead(10, middle_deg), self.view.pose.z + EYE_HEIGHT_M]
+                (centre,) = self.view.project(np.array([horizon]))
+                ways.append(
+                    Proposal(
+                        float(self.bearing_deg.flat[cell]),
+                        self.routes.to(cell),
+                        self._crop(centre, 1.1 * self.view.rgb.shape[1] / WAYS),
+                        float(self.newness.flat[cell]),
+                        met=bool((met & (off < 0.75)).any()),
+                    )
+                )
+        return ways
+
+    def things(self) -> list[Proposal]:
+        """The bulkiest things in view, each framed whole. Thin trunks come last."""
+        blocked = self.patch.has(BLOCKED)
+        labels, count = ndimage.label(ndimage.binary_dilation(blocked, np.ones((5, 5))))
+        cells = self.patch.index(self._standing[:, :2])
+        owner, low = labels[cells], blocked[cells]
+        found = []
+        for label in range(1, count + 1):
+            if len(body := self._standing[(owner == label) & low]) >= 6:
+                bearings = self.bearing_deg[self.patch.index(body[:, :2])]
+                away_m = float(self.away_m[self.patch.index(body[:, :2])].min())
+                width_m = np.radians(np.ptp(bearings)) * away_m
+                found.append((width_m / np.sqrt(away_m + 1), label, body))
+        found.sort(key=lambda each: -each[0])
+        proposals = (self._thing(body, self._standing[owner == n]) for _, n, body in found)
+        return [p for p, _ in zip(filter(None, proposals), range(THINGS), strict=False)]
+
+    def _thing(self, body: NDArray[np.float64], whole: NDArray[np.float64]) -> Proposal | None:
+        footprint = np.zeros_like(self.open)
+        footprint[self.patch.index(body[:, :2])] = True
+        gap_m = ndimage.distance_transform_edt(~footprint) * CELL_M
+        beside = self.open & (gap_m < STAND_OFF_M)
+        if not beside.any():
+            return None
+        middle = (body[:, :2].min(0) + body[:, :2].max(0)) / 2
+        to_middle_m = np.linalg.norm(self.routes.centres - middle, axis=2)
+        cell = int(np.where(beside, self.routes.effort_m + to_middle_m / 2, np.inf).argmin())
+        pixels = self.view.project(whole)
+        first, last = pixels.min(0), pixels.max(0)
+        return Proposal(
+            self.view.pose.bearing_to(*middle),
+            self.routes.to(cell),
+            self._crop((first + last) / 2, 1.35 * (last - first).max()),
+            float(self.newness.flat[cell]),
+            thing=middle,
+            radius_m=float(to_middle_m[footprint].max()),
+            met=bool(self.patch.has(MET)[footprint].mean() > 0.3),
+        )
+
+    def _crop(self, centre: NDArray[np.float64], side_px: float) -> NDArray[np.uint8]:
+        height, width = self.view.depth.shape
+        side = int(min(max(side_px, SMALLEST_CROP * width), width, height))
+        left, top = np.clip(centre - side / 2, 0, (width - side, height - side)).astype(int)
+        return self.view.rgb[top : top + side, left : left + side]

@@ -1,0 +1,175 @@
+"""The commands and their options."""
+
+import math
+import sqlite3
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from hinterland.agents.controller import ticks_in
+from hinterland.cli.display import console, errors, progress, show_speech
+from hinterland.cli.doctor import examine
+from hinterland.cli.running import film, free_folder, play, present, video_path
+from hinterland.errors import HinterlandError, InputError, ReplayError
+from hinterland.runs.mapmaking import write_map
+from hinterland.runs.record import create_run, stored_scene
+from hinterland.runs.replay import verify_run
+from hinterland.runs.tables import write_tables
+from hinterland.scenes.loading import load_scene
+from hinterland.store.runfile import FILE_NAME, RunFile
+
+app = typer.Typer(
+    help="Drop agents into an endless generated world, and record what they see and say.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+Scene = Annotated[str, Argument(help="A scene file, or a built-in scene such as forest.")]
+Run = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
+NoVideo = Annotated[bool, Option("--no-video", help="Make only the run file and the map.")]
+
+
+class Format(StrEnum):
+    CSV = "csv"
+
+
+def _ticks(seconds: float) -> int:
+    if not 0 < seconds < math.inf:
+        raise InputError(f"--seconds must be a number above zero, not {seconds:g}.")
+    return ticks_in(seconds)
+
+
+@app.command()
+def run(
+    scene: Scene,
+    out: Annotated[Path | None, Option(help="The run's folder; by default under runs/.")] = None,
+    seconds: Annotated[float, Option(help="Simulated time.")] = 60,
+    seed: Annotated[int | None, Option(help="Replaces the scene's seed.")] = None,
+    mind: Annotated[str | None, Option(help="For all: vlm, frontier, random or external.")] = None,
+    model: Annotated[str | None, Option(help="For all: a Hugging Face id or a folder.")] = None,
+    no_video: NoVideo = False,
+) -> None:
+    """Run a scene, then make its videos and map."""
+    ticks, loaded = _ticks(seconds), load_scene(scene, seed, mind, model)
+    if not loaded.scene.agents:
+        raise InputError(f"{scene} has no agents, so there is nothing to run.")
+    folder = out or free_folder(Path(scene).stem)
+    new_folder = not folder.exists()
+    file = create_run(loaded, folder, ticks)
+    try:
+        play(file, folder)
+    finally:
+        never_began = file.last_tick == 0
+        file.close()
+        if never_began:  # so that the same --out serves once the cause is mended
+            (folder / FILE_NAME).unlink()
+            if new_folder:
+                folder.rmdir()
+    present(folder, videos=not no_video)
+
+
+@app.command()
+def resume(
+    folder: Run,
+    seconds: Annotated[float | None, Option(help="This much more, not to the planned end.")] = None,
+    no_video: NoVideo = False,
+) -> None:
+    """Carry on with a run."""
+    with RunFile.reopen(folder) as file:
+        if seconds is not None:
+            file.set_meta("planned_ticks", file.last_tick + _ticks(seconds))
+        if file.last_tick >= file.meta("planned_ticks"):
+            console.print(f"{folder} has reached its planned end. Give --seconds to go further.")
+            return
+        play(file, folder)
+    present(folder, videos=not no_video)
+
+
+@app.command()
+def replay(
+    folder: Run,
+    verify: Annotated[bool, Option("--verify", help="Check every pose and event.")] = False,
+) -> None:
+    """Print what was said, or with --verify derive the whole run again from its journal."""
+    if verify:
+        with progress("Replaying") as update:
+            same = verify_run(folder, update)
+        console.print(
+            f"Verified: {same.poses} poses and {same.events} events follow from "
+            f"{same.inputs} journal entries."
+        )
+    else:
+        with RunFile.snapshot(folder) as file:
+            for event in file.events():
+                show_speech(event)
+
+
+@app.command()
+def video(
+    folder: Run,
+    agent: Annotated[str | None, Option(help="By default, each in turn.")] = None,
+    out: Annotated[Path | None, Option(help="By default RUN/videos/AGENT.mp4.")] = None,
+) -> None:
+    """Make first-person video from a run."""
+    with RunFile.snapshot(folder) as file:
+        agents = [agent] if agent else [each.name for each in stored_scene(file).agents]
+        if out and len(agents) > 1:
+            raise InputError(f"--out takes one video. Add --agent: {', '.join(agents)}.")
+        for name in agents:
+            film(file, name, path := out or video_path(folder, name))
+            console.print(f"Video: {path}")
+
+
+@app.command("map")
+def draw_map(
+    folder: Run, out: Annotated[Path | None, Option(help="By default RUN/map.png.")] = None
+) -> None:
+    """Draw a run's land and routes."""
+    with RunFile.snapshot(folder) as file:
+        write_map(file, path := out or folder / "map.png")
+    console.print(f"Map: {path}")
+
+
+@app.command()
+def export(
+    folder: Run,
+    out: Annotated[Path, Option(help="The folder for the tables.")],
+    format: Annotated[Format, Option(case_sensitive=False)] = Format.CSV,
+) -> None:
+    """Write a run's poses, events and model calls as tables."""
+    with RunFile.snapshot(folder) as file:
+        write_tables(file, out)
+    console.print(f"Tables: {out}")
+
+
+@app.command()
+def check(scene: Scene) -> None:
+    """Check a scene and its meshes, loading no model."""
+    checked = load_scene(scene).scene
+    agents = ", ".join(f"{agent.name} ({agent.mind})" for agent in checked.agents) or "none"
+    console.print(f"{scene} is valid. Objects: {len(checked.objects)}. Agents: {agents}.")
+
+
+@app.command()
+def doctor() -> None:
+    """Say what works on this machine, and how to mend what does not."""
+    broken = False
+    for finding in examine():
+        verdict, style = ("ok", None) if finding.works else ("BROKEN", "red")
+        console.print(f"{verdict:7}{finding.part:10}{finding.detail}", style=style)
+        broken |= not finding.works
+    raise typer.Exit(int(broken))
+
+
+def main() -> None:
+    try:
+        app()
+    except (HinterlandError, OSError, sqlite3.DatabaseError) as error:
+        about = "The run file cannot be used: " if isinstance(error, sqlite3.Error) else ""
+        errors.print(f"Error: {about}{error}", style="red")
+        sys.exit(1 if isinstance(error, ReplayError) else 2)

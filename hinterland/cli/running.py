@@ -1,0 +1,75 @@
+"""Taking a run to its planned end, and making its videos and map."""
+
+import shlex
+from itertools import count
+from pathlib import Path
+
+from hinterland.agents.controller import TICKS_PER_S
+from hinterland.cli.display import console, errors, progress, show_speech
+from hinterland.errors import HinterlandError, ModelError
+from hinterland.runs.journaled import MODEL_CALLS
+from hinterland.runs.loop import Loop
+from hinterland.runs.mapmaking import write_map
+from hinterland.runs.tracks import read_tracks
+from hinterland.runs.video import write_video
+from hinterland.store.runfile import FILE_NAME, RunFile
+from hinterland.world.terrain import STAGE
+
+
+def free_folder(stem: str) -> Path:
+    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(path for name in names if not (path := Path("runs", name)).exists())
+
+
+def play(run: RunFile, folder: Path) -> None:
+    with progress("Making the land"):
+        loop = Loop(run)
+    first, last = loop.tick, run.meta("planned_ticks")
+    try:
+        with loop:
+            loop.load_models()
+            loop.on_event = show_speech
+            with progress("Exploring") as update:
+                while loop.tick < last:
+                    loop.advance()
+                    update(loop.tick - first, last - first)
+    except (ModelError, KeyboardInterrupt) as error:
+        if not loop.tick:
+            raise
+        hint = f"Stopped at {loop.time_s} s. To go on: hinterland resume {shlex.quote(str(folder))}"
+        if isinstance(error, ModelError):
+            raise HinterlandError(f"{error}\n{hint}") from error
+        errors.print(hint)
+        raise
+
+
+def film(run: RunFile, agent: str, path: Path) -> None:
+    with progress(f"Filming {agent}") as update:
+        write_video(run, agent, path, update)
+
+
+def video_path(folder: Path, agent: str) -> Path:
+    return folder / "videos" / f"{agent}.mp4"
+
+
+def present(folder: Path, videos: bool) -> None:
+    with RunFile.snapshot(folder) as run:
+        tracks = read_tracks(run)
+        write_map(run, folder / "map.png")
+        for agent in tracks if videos else ():
+            film(run, agent, video_path(folder, agent))
+
+        speakers = [event.agent for event in run.events() if event.kind == "say"]
+        valid = [entry.answer["valid"] for entry in run.journal if entry.kind in MODEL_CALLS]
+        made = run.land_ticks(STAGE).values()
+        console.print(f"\nAfter {run.last_tick / TICKS_PER_S:g} s:")
+        for agent, track in tracks.items():
+            spoke = speakers.count(agent)
+            times = "once" if spoke == 1 else f"{spoke} times"
+            console.print(f"  {agent} walked {track.walked_m:.0f} m and spoke {times}.")
+        console.print(f"  Chunks of land: {len(made)}, {sum(t > 0 for t in made)} made on the way.")
+        if valid:
+            console.print(f"  Model calls: {len(valid)}, {valid.count(False)} unusable.")
+    console.print(f"Run:   {folder / FILE_NAME}\nMap:   {folder / 'map.png'}")
+    for agent in tracks if videos else ():
+        console.print(f"Video: {video_path(folder, agent)}")

@@ -1,0 +1,40 @@
+"""Speech drawn over video frames."""
+
+import textwrap
+from collections.abc import Iterable
+
+from PIL import Image, ImageDraw, ImageFont
+
+from hinterland.agents.controller import CHARS_PER_S, TICKS_PER_S
+from hinterland.store.runfile import Event
+
+LINGER_S = 1.5
+LINE_CHARS = 62
+MOST_LINES = 3
+
+
+class Captions:
+    def __init__(self, speeches: Iterable[Event], height_px: int) -> None:
+        self._font = ImageFont.load_default(height_px // 22)
+        self._pages: list[tuple[float, float, str]] = []  # from, until, text
+        for speech in speeches:
+            start_s = speech.tick / TICKS_PER_S
+            lines = textwrap.wrap(speech.text, LINE_CHARS)
+            for first in range(0, len(lines), MOST_LINES):
+                page = "\n".join(lines[first : first + MOST_LINES])
+                end_s = start_s + len(page) / CHARS_PER_S
+                self._pages.append((start_s, end_s + LINGER_S, page))
+                start_s = end_s
+
+    def draw(self, frame: Image.Image, time_s: float) -> None:
+        showing = [page for page in self._pages if page[0] <= time_s < page[1]]
+        if not showing:
+            return
+        _, _, text = max(showing)
+        pen = ImageDraw.Draw(frame, "RGBA")
+        foot, pad = (frame.width / 2, frame.height * 0.93), frame.height / 55
+        left, top, right, bottom = pen.textbbox(foot, text, self._font, "md", align="center")
+        pen.rounded_rectangle(
+            (left - 1.5 * pad, top - pad, right + 1.5 * pad, bottom + pad), pad, (8, 14, 18, 165)
+        )
+        pen.text(foot, text, "#fff6e0", self._font, "md", align="center")

@@ -1,0 +1,221 @@
+"""The tick. A live run, a resumed one and a replay all go through `Loop.advance`."""
+
+import math
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import astuple
+from functools import cached_property
+from typing import Any, Self
+
+from hinterland.agents.actions import Action, Outcome, Say, Wait, from_record, to_record
+from hinterland.agents.controller import TICKS_PER_S, Task
+from hinterland.agents.mind import Decision, Mind, Senses
+from hinterland.errors import ReplayError
+from hinterland.geometry import Pose
+from hinterland.keyed import keyed_rng
+from hinterland.models.interface import Model, UnusableAnswer
+from hinterland.perception.camera import View, eye_transform
+from hinterland.perception.hearing import Heard
+from hinterland.perception.renderer import Frame, Renderer
+from hinterland.runs.agent import Agent, make_mind
+from hinterland.runs.journaled import MODEL_CALLS, JournaledModel
+from hinterland.runs.record import note_environment, software, stored_scene, stored_world
+from hinterland.store.runfile import Event, RunFile
+from hinterland.world.bodies import Bodies
+
+CHECKPOINT_TICKS = 30 * TICKS_PER_S
+
+
+class Loop:
+    """Takes up a run wherever its file leaves off."""
+
+    def __init__(self, run: RunFile, load_model: Callable[[str], Model] | None = None) -> None:
+        self.run = run
+        self._load_model = load_model or self._load_local_model
+        self.on_event: Callable[[Event], None] = lambda event: None
+        self.on_heard: Callable[[str, Heard], None] = lambda listener, heard: None
+        self.scene = stored_scene(run)
+        note_environment(run, software())
+        self.world = stored_world(run, self.scene)
+        self.bodies = Bodies(self.world)
+        self._resources = ExitStack()
+        self._resources.callback(self.bodies.close)
+        self.tick = 0
+        self._events = 0
+        self._torn = False  # an exception cut a tick short
+        self.agents: dict[str, Agent] = {}
+        for agent in self.scene.agents:
+            model = JournaledModel(
+                agent.model, self._load_model, run.journal, agent.name, lambda: self.tick
+            )
+            self.agents[agent.name] = Agent(make_mind(agent, model))
+        if run.last_checkpoint() is None:
+            for agent, at in zip(self.scene.agents, self.scene.starts.values(), strict=True):
+                self.bodies.place(agent.name, *at, agent.heading_deg)
+            run.add_poses(0, self.bodies.poses)
+            self._checkpoint()
+        self._recover()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        with self._resources:
+            if not self._torn and self.tick:
+                self._checkpoint()
+
+    @property
+    def time_s(self) -> float:
+        return self.tick / TICKS_PER_S
+
+    @cached_property
+    def renderer(self) -> Renderer:
+        renderer = self._resources.enter_context(Renderer(self.scene.camera))
+        note_environment(self.run, {"renderer": renderer.device})
+        return renderer
+
+    def load_models(self) -> None:
+        """Now, not at the first decision, so that downloads and failures come before the run."""
+        for agent in self.scene.agents:
+            if agent.mind == "vlm":
+                self._load_model(agent.model)
+
+    def sense(self, name: str) -> Frame:
+        others = dict(self.bodies.poses)
+        pose = others.pop(name)
+        drawn = self.world.draw_list(pose.x, pose.y, others)
+        return self.renderer.sense(drawn, eye_transform(pose))
+
+    def command(self, name: str, kind: str, request: dict[str, Any]) -> None:
+        """An input from outside: an action to `act` on, or a pose to `place` the body in."""
+        self.run.journal.append(self.tick, name, kind, request)
+        self._obey(name, kind, request)
+
+    def mend(self) -> None:
+        """After an exception inside a tick, such as Ctrl-C, go back and take the tick whole."""
+        if self._torn:
+            self._recover()
+            if self.run.journal.peek():
+                self.advance()
+
+    def advance(self) -> dict[str, Outcome]:
+        """One tick. Returns how the actions ended that did."""
+        self._torn = True
+        self.obey_journal()
+        due = {n: a.mind for n, a in self.agents.items() if a.mind and not a.task}
+        senses = {name: self._senses(name) for name in due}
+        decisions = {name: self._decide(name, mind, senses[name]) for name, mind in due.items()}
+        for name, decision in decisions.items():
+            self._begin(name, decision)
+        ended = {name: outcome for name in self.agents if (outcome := self._move(name))}
+        self.tick += 1
+        self.run.add_poses(self.tick, self.bodies.poses)
+        for name, outcome in ended.items():
+            self._end(name, outcome)
+        if self.tick % CHECKPOINT_TICKS == 0:
+            self._checkpoint()
+        self._torn = False
+        return ended
+
+    def obey_journal(self) -> None:
+        """Apply the commands that were recorded for this tick."""
+        while (entry := self.run.journal.peek()) and entry.tick <= self.tick:
+            if entry.tick < self.tick:
+                raise ReplayError(f"Entry {entry.id} of the journal is never asked for.")
+            if entry.kind in MODEL_CALLS:
+                return
+            self.run.journal.take()
+            self._obey(entry.agent, entry.kind, entry.request)
+
+    def _obey(self, name: str, kind: str, request: dict[str, Any]) -> None:
+        self._end(name, Outcome.INTERRUPTED)
+        if kind == "place":
+            self.bodies.place(name, **request)
+            self._emit(name, "place", "", request)
+        else:
+            self._begin(name, Decision(from_record(request)))
+
+    def _senses(self, name: str) -> Senses:
+        agent, frame = self.agents[name], self.sense(name)
+        heard, agent.heard = tuple(agent.heard), []
+        view = View(frame.rgb, frame.depth, self.scene.camera.intrinsics, agent.odometry)
+        return Senses(self.time_s, view, heard, agent.outcome)
+
+    def _decide(self, name: str, mind: Mind, senses: Senses) -> Decision:
+        try:
+            return mind.decide(senses, keyed_rng(self.scene.seed, "mind", name, self.tick))
+        except UnusableAnswer as error:
+            self._emit(name, "invalid", str(error), {})
+            return Decision(Wait(1))
+
+    def _begin(self, name: str, decision: Decision) -> None:
+        action: Action = decision.action
+        record = to_record(action)
+        event_id = self._emit(name, "action", record.pop("action"), record | decision.reasons)
+        self.agents[name].task = Task(action, event_id)
+        if words := action.text if isinstance(action, Say) else decision.say:
+            self._speak(name, words, event_id)
+
+    def _speak(self, name: str, words: str, cause_id: int) -> None:
+        event_id = self._emit(name, "say", words, {}, cause_id)
+        mouth = self.bodies.poses[name]
+        for listener, ear in self.bodies.poses.items():
+            near = math.dist(mouth.position, ear.position) <= self.scene.hearing.range_m
+            if near and listener != name:
+                heard = Heard(event_id, self.time_s, words, ear.bearing_to(mouth.x, mouth.y), name)
+                if self.agents[listener].mind:
+                    self.agents[listener].heard.append(heard)
+                self.on_heard(listener, heard)
+
+    def _move(self, name: str) -> Outcome | None:
+        agent = self.agents[name]
+        if agent.task is None:
+            return None
+        stride = agent.task.stride(agent.odometry)
+        stood, reckoned = self.bodies.poses[name], agent.odometry
+        self.bodies.move(name, *stride)
+        agent.odometry = reckoned.moved_as(stood, self.bodies.poses[name])
+        return agent.task.outcome(stride, reckoned, agent.odometry)
+
+    def _end(self, name: str, outcome: Outcome) -> None:
+        agent = self.agents[name]
+        if agent.task:
+            self._emit(name, "outcome", outcome.value, {}, agent.task.cause_id)
+            agent.task, agent.outcome = None, outcome
+
+    def _emit(
+        self, name: str, kind: str, text: str, data: dict[str, Any], cause_id: int | None = None
+    ) -> int:
+        self._events += 1
+        event = Event(self._events, cause_id, self.tick, name, kind, text, data)
+        self.run.add_event(event)
+        self.on_event(event)
+        return event.id
+
+    def _checkpoint(self) -> None:
+        agents = [
+            {"pose": astuple(self.bodies.poses[name]), **agent.state()}
+            for name, agent in self.agents.items()
+        ]
+        counts = {"tick": self.tick, "events": self._events, "journal": self.run.journal.used}
+        self.run.add_checkpoint(self.tick, {**counts, "agents": agents})
+
+    def _recover(self) -> None:
+        """The state at the last recorded tick: its checkpoint, and the journal from there."""
+        state = self.run.last_checkpoint()
+        self.tick, self._events = state["tick"], state["events"]
+        self.run.journal.used = state["journal"]
+        for (name, agent), saved in zip(self.agents.items(), state["agents"], strict=True):
+            self.bodies.poses[name] = Pose(*saved["pose"])
+            agent.restore(saved)
+        for _ in range(self.run.last_tick - self.tick):
+            self.advance()
+        self.obey_journal()
+        self._torn = False
+
+    def _load_local_model(self, name: str) -> Model:
+        from hinterland.models.vlm import load_model  # imports torch, which a replay never needs
+
+        model = load_model(name)
+        note_environment(self.run, {f"{name} on": model.device})
+        return model

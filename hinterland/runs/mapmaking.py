@@ -1,0 +1,142 @@
+"""A map of the land that a run has made, with its routes."""
+
+from dataclasses import dataclass
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+from hinterland.assets.mesh import Mesh
+from hinterland.geometry import rotation
+from hinterland.runs.outputs import replacing
+from hinterland.runs.record import stored_scene, stored_world
+from hinterland.runs.tracks import Track, read_tracks
+from hinterland.store.runfile import RunFile
+from hinterland.world.grid import CHUNK_M, NODE_M, sample
+from hinterland.world.terrain import STAGE
+from hinterland.world.world import World
+
+SIDE_PX = 1200
+OVERSAMPLE = 2
+MARGIN_M = 105.0
+CONTOUR_M = 2.0
+PAPER, INK = "#f1ead8", "#2b2620"
+ROUTE_COLOURS = ("#d63a2a", "#2a62d6", "#9a35c4", "#e08a00", "#00959c", "#d6338f")
+LEGEND = "Ring: start. Large dot: end. Small dots: speech. Contours: 2 m. Blank: not yet made."
+
+
+@dataclass(frozen=True)
+class Sheet:
+    image: Image.Image
+    middle_m: NDArray[np.float64]
+    px_per_m: float
+
+    @property
+    def pen(self) -> ImageDraw.ImageDraw:
+        return ImageDraw.Draw(self.image, "RGBA")
+
+    def px(self, xy_m: ArrayLike) -> NDArray[np.float64]:
+        offset_m = np.asarray(xy_m)[..., :2] - self.middle_m
+        return offset_m * (self.px_per_m, -self.px_per_m) + self.image.width / 2
+
+    def write(self, xy_px: ArrayLike, text: str, colour: str = INK, anchor: str = "mt") -> None:
+        font = ImageFont.load_default(17 * OVERSAMPLE)
+        x, y = np.asarray(xy_px).tolist()
+        line = " ".join(text.split())
+        self.pen.text((x, y), line, colour, font, anchor, stroke_width=5, stroke_fill=PAPER)
+
+
+def write_map(run: RunFile, path: Path) -> None:
+    world, tracks = stored_world(run, stored_scene(run)), read_tracks(run)
+    walked = np.concatenate([t.poses[:, :2] for t in tracks.values()] or [np.zeros((1, 2))])
+    side_px, side_m = SIDE_PX * OVERSAMPLE, np.ptp(walked, axis=0).max() + 2 * MARGIN_M
+    sheet = Sheet(
+        Image.new("RGB", (side_px, side_px), PAPER),
+        (walked.min(0) + walked.max(0)) / 2,
+        side_px / side_m,
+    )
+    chunks = [
+        key
+        for key in run.land_ticks(STAGE)
+        if np.abs(np.add(key, 0.5) * CHUNK_M - sheet.middle_m).max() < (side_m + CHUNK_M) / 2
+    ]
+    for key in chunks:
+        _draw_relief(sheet, world, *key)
+    _draw_things(sheet, world, chunks)
+    speeches = [event for event in run.events() if event.kind == "say"]
+    for (name, track), colour in zip(tracks.items(), cycle(ROUTE_COLOURS)):
+        _draw_route(sheet, name, track, [e.tick for e in speeches if e.agent == name], colour)
+    _draw_key(sheet, side_m)
+    with replacing(path, ".png") as partial:
+        sheet.image.reduce(OVERSAMPLE).save(partial)
+
+
+def _draw_relief(sheet: Sheet, world: World, i: int, j: int) -> None:
+    chunk = world.terrain.chunk(i, j)
+    corners = sheet.px(np.array([[i, j + 1], [i + 1, j]]) * CHUNK_M)
+    (left, top), (right, bottom) = np.rint(corners).astype(int).tolist()
+    x_m, y_m = np.meshgrid(
+        np.linspace(0, CHUNK_M, max(2, right - left)), np.linspace(CHUNK_M, 0, max(2, bottom - top))
+    )
+    east, north = (sample(slope, x_m, y_m) for slope in np.gradient(chunk.heights_m, NODE_M))
+    light = 1 + 0.3 * np.tanh(2.2 * (east - north))  # from the north-west
+    band = sample(chunk.heights_m, x_m, y_m) // CONTOUR_M
+    light[:-1, :-1][(band[:-1, :-1] != band[1:, :-1]) | (band[:-1, :-1] != band[:-1, 1:])] *= 0.72
+    bare = sample(chunk.bare, x_m, y_m)[..., None]
+    colours = ((1 - bare) * (168, 188, 138) + bare * (212, 194, 152)) * light[..., None]
+    sheet.image.paste(Image.fromarray(colours.clip(0, 255).astype(np.uint8)), (left, top))
+
+
+def _draw_things(sheet: Sheet, world: World, chunks: list[tuple[int, int]]) -> None:
+    named = [(things.name, things.batch.mesh, things.batch.instances) for things in world.objects]
+    pen = sheet.pen
+    for key in chunks:
+        scatter = world.scatter(*key)
+        named += [(n, world.assets[n], scatter[n]) for n in world.biome.landmarks if n in scatter]
+        for asset in scatter.keys() & {species.asset for species in world.biome.solids}:
+            mesh = world.assets[asset]
+            fill = (*_colour(mesh), 190)
+            for instance in scatter[asset]:
+                radius_px = 0.55 * mesh.radius_m * instance["scale"] * sheet.px_per_m
+                pen.circle(sheet.px(instance["position"]).tolist(), radius_px, fill)
+    for name, mesh, instances in named:
+        (west, south, _), (east, north, _) = mesh.bounds
+        footprint = np.array([[west, south], [east, south], [east, north], [west, north]])
+        for instance in instances:
+            turned = footprint @ rotation(instance["heading_deg"])[:2, :2].T * instance["scale"]
+            outline = sheet.px(turned + instance["position"][:2])
+            pen.polygon(outline.ravel().tolist(), _colour(mesh), INK, width=3)
+            sheet.write((outline[:, 0].mean(), outline[:, 1].max() + 8), name)
+
+
+def _colour(mesh: Mesh) -> tuple[int, ...]:
+    """As it looks from above."""
+    part = mesh.parts[0]
+    weights = part.normals[:, 2].clip(1e-6)
+    return tuple(np.average(part.colours[:, :3], axis=0, weights=weights).astype(int).tolist())
+
+
+def _draw_route(sheet: Sheet, name: str, track: Track, spoke: list[int], colour: str) -> None:
+    pen = sheet.pen
+    for stretch in track.stretches:
+        for ink, width in ((PAPER, 15), (colour, 8)):
+            pen.line(sheet.px(stretch).ravel().tolist(), ink, width, joint="curve")
+    points = sheet.px(track.poses)
+    for tick in spoke:
+        pen.circle(points[tick].tolist(), 9, PAPER, colour, 4)
+    pen.circle(points[0].tolist(), 17, None, colour, 6)
+    pen.circle(points[-1].tolist(), 14, colour, PAPER, 3)
+    sheet.write(points[-1] - (0, 22), name, colour, "mb")
+
+
+def _draw_key(sheet: Sheet, side_m: float) -> None:
+    side_px, pen = sheet.image.width, sheet.pen
+    bar_m = 5 * 10 ** np.floor(np.log10(side_m / 20))
+    pen.rectangle((0, side_px - 80, side_px, side_px), PAPER)
+    pen.line((40, side_px - 40, end := 40 + bar_m * sheet.px_per_m, side_px - 40), INK, 8)
+    sheet.write((end + 16, side_px - 40), f"{bar_m:,.0f} m", anchor="lm")
+    sheet.write((side_px - 40, side_px - 40), LEGEND, anchor="rm")
+    pen.polygon((70, 40, 50, 100, 90, 100), INK, PAPER, 3)
+    sheet.write((70, 110), "N")

@@ -1,0 +1,53 @@
+"""Deriving a run again from its scene and journal."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+from typing import NoReturn
+
+from hinterland.agents.controller import TICKS_PER_S
+from hinterland.errors import ReplayError
+from hinterland.runs.loop import Loop
+from hinterland.store.runfile import RunFile
+
+
+@dataclass(frozen=True)
+class Verified:
+    poses: int
+    events: int
+    inputs: int
+
+
+def _no_model(name: str) -> NoReturn:
+    raise ReplayError(f"The journal ends before the run does: an answer of {name} is missing.")
+
+
+def verify_run(
+    folder: Path, on_progress: Callable[[int, int], None] = lambda done, total: None
+) -> Verified:
+    """Run every mind and body again, with no VLM. Raises ReplayError at the first difference."""
+    with RunFile.snapshot(folder) as recorded, recorded.copy() as derived:
+        recorded.journal.check_seals()
+        derived.rewind()
+        with Loop(derived, _no_model) as loop:
+            for _ in range(ticks := recorded.last_tick):
+                loop.advance()
+                on_progress(loop.tick, ticks)
+            loop.obey_journal()
+
+        poses = events = 0
+        for stored, made in zip_longest(recorded.poses(), derived.poses()):
+            if stored != made:
+                tick, agent, _ = stored or made
+                raise ReplayError(
+                    f"At {tick / TICKS_PER_S} s, {agent}'s recorded pose is not the replayed one."
+                )
+            poses += 1
+        for kept, emitted in zip_longest(recorded.events(), derived.events()):
+            if (kept or emitted).tick == ticks and not (kept and emitted):
+                break  # the run was stopped partway through its last tick
+            if kept != emitted:
+                raise ReplayError(f"Recorded event {(kept or emitted).id} is not the replayed one.")
+            events += 1
+        return Verified(poses, events, derived.journal.used)

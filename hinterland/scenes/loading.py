@@ -1,0 +1,89 @@
+"""From a file, a built-in name or a dict to a checked scene with its meshes."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from ruamel.yaml import YAML, YAMLError
+
+from hinterland.assets.library import build_asset, build_box
+from hinterland.assets.loading import load_mesh
+from hinterland.assets.mesh import Mesh
+from hinterland.errors import InputError, first_line
+from hinterland.scenes.mistakes import Mistake, mistakes_in, report
+from hinterland.scenes.scene import Scene
+
+BUILT_IN = {path.stem: path for path in Path(__file__).with_name("builtin").glob("*.yaml")}
+MAX_FILE_MB = 2
+
+SceneSource = str | os.PathLike[str] | Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class LoadedScene:
+    scene: Scene
+    meshes: list[Mesh]  # one for each object
+
+
+def load_scene(
+    source: SceneSource,
+    seed: int | None = None,
+    mind: str | None = None,
+    model: str | None = None,
+) -> LoadedScene:
+    """`mind` and `model` replace those of every agent. Meshes in a dict are found from here."""
+    if isinstance(source, Mapping):
+        label, folder, document = "scene", Path(), source
+    else:
+        path = BUILT_IN.get(str(source), Path(source).expanduser())
+        label, folder, document = str(source), path.parent, _read(path)
+    scene = _validate(label, document)
+
+    changed = scene.model_dump() | ({} if seed is None else {"seed": seed})
+    for agent in changed["agents"]:
+        agent |= {k: value for k, value in [("mind", mind), ("model", model)] if value is not None}
+    scene = _validate("options", changed)
+
+    meshes: list[Mesh] = []
+    mistakes: list[Mistake] = []
+    load_once = cache(load_mesh)
+    for index, thing in enumerate(scene.objects):
+        try:
+            if thing.asset:
+                meshes.append(build_asset(thing.asset))
+            elif thing.box_m:
+                meshes.append(build_box(thing.box_m))
+            else:
+                meshes.append(load_once(folder / Path(thing.mesh or "").expanduser(), thing.up))
+            if thing.height_m and meshes[-1].bounds[1, 2] < 1e-9:
+                raise InputError("it is flat, so height_m cannot scale it. Check `up`.")
+        except InputError as error:
+            mistakes.append((("objects", index, "mesh"), str(error)))
+    if mistakes:
+        raise report(label, document, mistakes)
+    return LoadedScene(scene, meshes)
+
+
+def _validate(label: str, document: Any) -> Scene:
+    try:
+        return Scene.model_validate(document)
+    except ValidationError as error:
+        raise report(label, document, mistakes_in(error)) from None
+
+
+def _read(path: Path) -> Any:
+    if not path.is_file():
+        raise InputError(f"{path} is not a file, nor a built-in scene ({', '.join(BUILT_IN)}).")
+    if path.stat().st_size > MAX_FILE_MB * 1e6:
+        raise InputError(f"{path} is larger than the {MAX_FILE_MB} MB that a scene may be.")
+    try:
+        return YAML().load(path)
+    except (YAMLError, OSError, RecursionError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"{path}, line {mark.line + 1}" if mark else path
+        problem = getattr(error, "problem", None) or first_line(error)
+        raise InputError(f"{place}: cannot be read as YAML in UTF-8: {problem}") from None

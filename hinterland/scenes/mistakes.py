@@ -1,0 +1,70 @@
+"""Says what is wrong with a scene, and on which line."""
+
+import difflib
+from collections.abc import Sequence
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from hinterland.errors import InputError
+from hinterland.scenes.scene import Scene
+
+MOST_LISTED = 20
+
+Location = Sequence[str | int]
+Mistake = tuple[Location, str]
+
+
+def mistakes_in(error: ValidationError) -> list[Mistake]:
+    return [(each["loc"], _wording(each)) for each in error.errors(include_url=False)]
+
+
+def report(source: str, document: Any, mistakes: list[Mistake]) -> InputError:
+    lines = []
+    for location, text in mistakes[:MOST_LISTED]:
+        path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in location)
+        line = _line(document, location)
+        place = f"{source}, line {line}" if line else source
+        lines.append(": ".join(filter(None, [place, path.lstrip("."), text])))
+    if len(mistakes) > MOST_LISTED:
+        lines.append(f"... and {len(mistakes) - MOST_LISTED} more")
+    return InputError("\n".join(lines))
+
+
+def _wording(error: Any) -> str:
+    match error["type"]:
+        case "extra_forbidden":
+            keys = _keys_at(error["loc"][:-1])
+            nearest = difflib.get_close_matches(str(error["loc"][-1]).lower(), keys, 1)
+            hint = f"Did you mean {nearest[0]}?" if nearest else f"Use {', '.join(keys)}."
+            return f"unknown key. {hint}"
+        case "missing":
+            return "this key is required"
+        case "value_error":
+            return str(error["ctx"]["error"])
+        case "model_type":
+            return f"expected keys and values, such as {', '.join(_keys_at(error['loc'])[:5])}"
+    text = error["msg"].removeprefix("Input ").replace(" after validation", "")
+    if isinstance(given := error["input"], str | int | float) and len(str(given)) < 60:
+        text += f" (found {given!r})"
+    return text[0].lower() + text[1:]
+
+
+def _keys_at(location: Location) -> list[str]:
+    block: type[BaseModel] = Scene
+    for key in location:
+        if isinstance(key, str):
+            annotation: Any = block.model_fields[key].annotation
+            (block,) = get_args(annotation) or (annotation,)
+    return list(block.model_fields)
+
+
+def _line(node: Any, location: Location) -> int | None:
+    """Of the deepest part of the location that the file really has."""
+    line = None
+    for key in location:
+        positions = getattr(getattr(node, "lc", None), "data", None) or {}
+        if key not in positions:
+            break
+        line, node = positions[key][0] + 1, node[key]
+    return line

@@ -1,0 +1,44 @@
+"""A whole scene, and what must hold between its blocks."""
+
+import math
+from collections import Counter
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_validator
+
+from hinterland.agents.settings import AgentSettings
+from hinterland.perception.camera import Camera
+from hinterland.settings import Settings
+from hinterland.world.settings import HearingSettings, ObjectSettings, WorldSettings
+
+START_SPACING_M = 1.5
+
+
+class Scene(Settings):
+    version: Literal[1] = 1
+    seed: int = 1
+    world: WorldSettings = WorldSettings()
+    objects: Annotated[list[ObjectSettings], Field(max_length=10_000)] = []
+    agents: Annotated[list[AgentSettings], Field(max_length=1000)] = []
+    camera: Camera = Camera()
+    hearing: HearingSettings = HearingSettings()
+
+    @field_validator("agents", "objects")
+    @classmethod
+    def _names_differ(cls, entries: list[Any]) -> list[Any]:
+        counts = Counter(entry.name.casefold() for entry in entries)
+        if repeated := [name for name, count in counts.items() if count > 1]:
+            raise ValueError(f"the name {repeated[0]!r} is used more than once")
+        return entries
+
+    @property
+    def world_seed(self) -> int:
+        return self.seed if self.world.seed is None else self.world.seed
+
+    @property
+    def starts(self) -> dict[str, tuple[float, float]]:
+        """Agents with no `at` take the free places of a row that runs east from the origin."""
+        given = {agent.name: (agent.at[0], agent.at[1]) for agent in self.agents if agent.at}
+        row = ((index * START_SPACING_M, 0.0) for index in range(3 * len(self.agents)))
+        free = (at for at in row if all(math.dist(at, other) > 1 for other in given.values()))
+        return {agent.name: given.get(agent.name) or next(free) for agent in self.agents}
