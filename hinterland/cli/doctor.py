@@ -61,7 +61,7 @@ def _video() -> str:
 def _model() -> str:
     from huggingface_hub import try_to_load_from_cache
 
-    from hinterland.models.vlm import best_device
+    from hinterland.models.loading import best_device
 
     cached = isinstance(try_to_load_from_cache(DEFAULT_MODEL, "model.safetensors"), str)
     state = "is downloaded" if cached else "is not downloaded yet; the first run fetches 1 GB"

@@ -214,7 +214,7 @@ class Loop:
         self._torn = False
 
     def _load_local_model(self, name: str) -> Model:
-        from hinterland.models.vlm import load_model  # imports torch, which a replay never needs
+        from hinterland.models.loading import load_model  # imports torch; a replay never does
 
         model = load_model(name)
         note_environment(self.run, {f"{name} on": model.device})

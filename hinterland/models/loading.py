@@ -1,0 +1,49 @@
+"""From a model's name to a model on the best device."""
+
+from functools import lru_cache
+from typing import Any
+
+import torch
+import transformers
+
+from hinterland.errors import ModelError, first_line
+from hinterland.models.smolvlm import TILE_PX, SmolModel
+from hinterland.models.vlm import LocalModel
+
+
+def best_device() -> tuple[str, torch.dtype]:
+    if torch.cuda.is_available():
+        return "cuda", torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float32
+    if torch.backends.mps.is_available():
+        return "mps", torch.float32
+    # Without the instructions for it, bfloat16 is emulated and far slower than float32.
+    native = torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return "cpu", torch.bfloat16 if native else torch.float32
+
+
+def load_pretrained(name: str) -> tuple[Any, Any]:
+    """The network and processor of a Hugging Face id or a folder. No code of theirs is run."""
+    device, dtype = best_device()
+    transformers.logging.set_verbosity_error()
+    try:
+        network = transformers.AutoModelForImageTextToText.from_pretrained(
+            name, dtype=dtype, device_map=device, use_safetensors=True, trust_remote_code=False
+        )
+        processor = transformers.AutoProcessor.from_pretrained(name, trust_remote_code=False)
+    except Exception as error:  # the hub, the disk and each architecture raise their own kinds
+        raise ModelError(
+            f"Cannot load the model {name}: {first_line(error)}\n"
+            "It must be an image-text-to-text model with safetensors weights, in a folder or on "
+            "Hugging Face. Check its name and the connection."
+        ) from error
+    return network, processor
+
+
+@lru_cache(4)
+def load_model(name: str) -> LocalModel:
+    network, processor = load_pretrained(name)
+    config = network.config
+    small = config.model_type in ("idefics3", "smolvlm") and (
+        config.vision_config.image_size == TILE_PX
+    )
+    return (SmolModel if small else LocalModel)(network, processor)
