@@ -8,14 +8,16 @@ from scipy import ndimage
 
 from hinterland.agents.actions import Follow
 from hinterland.perception.camera import EYE_HEIGHT_M, View
-from hinterland.perception.mapping import BLOCKED, CELL_M, MET, SEEN, TRODDEN, Sighting
+from hinterland.perception.mapping import BLOCKED, CELL_M, HEAD_ROOM_M, MET, SEEN, TRODDEN, Sighting
 from hinterland.perception.routes import CLEARANCE_M, Routes
 
 WAYS = 3
-THINGS = 4
+THINGS = 3
+LEAST_SALIENCE = 0.1  # of all that is in view
+COLOUR_STEP = 48
 LEG_M = 6.0  # walked between one look and the next
 SHORTEST_WAY_M = 2.0
-STAND_OFF_M = 1.5
+STAND_OFF_M = 1.9
 NEWNESS_M = 9.0  # the side of the square over which newness is averaged
 SMALLEST_CROP = 0.18  # of the picture's width
 
@@ -34,7 +36,7 @@ class Proposal:
 
     @property
     def arrives(self) -> bool:
-        return self.thing is not None and length_m(self.route) < LEG_M + 1.5
+        return self.thing is not None and length_m(self.route) < 2 * LEG_M
 
     def leg(self) -> Follow:
         if self.thing is not None and self.arrives:
@@ -61,7 +63,7 @@ class Prospect:
         self.view = view
         self.patch = sighting.patch
         self.routes = Routes(self.patch)
-        self._standing = sighting.standing
+        self._standing, self._above_m = sighting.standing, sighting.above_m
         east, north = np.moveaxis(self.routes.centres - view.pose.position[:2], 2, 0)
         self.away_m = np.hypot(east, north)
         turned_deg = np.degrees(np.arctan2(east, north)) - view.pose.heading_deg
@@ -97,21 +99,28 @@ class Prospect:
         return ways
 
     def things(self) -> list[Proposal]:
-        """The bulkiest things in view, each framed whole. Thin trunks come last."""
+        """The few things in view that stand out most, each framed whole.
+
+        A thing stands out by holding colours that little else in view has: one hut among a
+        hundred trees. Far pixels count for more, since a far thing has fewer.
+        """
         blocked = self.patch.has(BLOCKED)
-        labels, count = ndimage.label(ndimage.binary_dilation(blocked, np.ones((5, 5))))
+        labels, _ = ndimage.label(ndimage.binary_dilation(blocked, np.ones((5, 5))))
         cells = self.patch.index(self._standing[:, :2])
-        owner, low = labels[cells], blocked[cells]
-        found = []
-        for label in range(1, count + 1):
-            if len(body := self._standing[(owner == label) & low]) >= 6:
-                bearings = self.bearing_deg[self.patch.index(body[:, :2])]
-                away_m = float(self.away_m[self.patch.index(body[:, :2])].min())
-                width_m = np.radians(np.ptp(bearings)) * away_m
-                found.append((width_m / np.sqrt(away_m + 1), label, body))
-        found.sort(key=lambda each: -each[0])
-        proposals = (self._thing(body, self._standing[owner == n]) for _, n, body in found)
-        return [p for p, _ in zip(filter(None, proposals), range(THINGS), strict=False)]
+        owner = labels[cells]
+        low = blocked[cells] & (self._above_m < HEAD_ROOM_M)
+        columns, rows = np.rint(self.view.project(self._standing)).astype(int).T
+        colours = (self.view.rgb[rows, columns] // COLOUR_STEP) @ np.array([1, 8, 64])
+        weights = self.away_m[cells] / (np.bincount(colours)[colours] + 3)
+        salience = np.bincount(owner[low], weights[low])
+        found = [n for n in np.argsort(-salience, kind="stable") if (owner[low] == n).sum() >= 6]
+        if len(found) > THINGS:
+            found = [n for n in found[:THINGS] if salience[n] > LEAST_SALIENCE * salience.sum()]
+        things = (
+            self._thing(self._standing[(owner == n) & low], self._standing[owner == n])
+            for n in found
+        )
+        return [thing for thing in things if thing]
 
     def _thing(self, body: NDArray[np.float64], whole: NDArray[np.float64]) -> Proposal | None:
         footprint = np.zeros_like(self.open)

@@ -51,10 +51,11 @@ class Patch:
 
 @dataclass(frozen=True)
 class Sighting:
-    """The map just after a look, and the (n, 3) points of that look that stand off the ground."""
+    """The map just after a look, and the points of that look that stand off the ground."""
 
     patch: Patch
-    standing: NDArray[np.float64]
+    standing: NDArray[np.float64]  # (n, 3)
+    above_m: NDArray[np.float64]  # (n,) their heights over the ground
 
 
 class SeenMap:
@@ -91,7 +92,7 @@ class SeenMap:
         patch.cells[trodden] |= TRODDEN
         patch.cells[blocked] |= BLOCKED
         self._write(patch)
-        return Sighting(patch, points[standing])
+        return Sighting(patch, points[standing], above_m[standing])
 
     def mark(self, bit: int, x: float, y: float, radius_m: float) -> None:
         patch = self._patch(Pose(x, y))

@@ -40,6 +40,8 @@ class Collider:
             height=top_m - bottom_m - 2 * radius_m,
             **self._client,
         )
+        # Given no looks, each new body would read its mesh file again to draw itself with.
+        self._looks = self._bullet.createVisualShape(self._bullet.GEOM_SPHERE, 0.1, **self._client)
         self._shapes: dict[tuple[Mesh, float], int] = {}
         self._bodies: dict[int, int] = {}
 
@@ -85,6 +87,7 @@ class Collider:
         half_turn = -np.radians(instance["heading_deg"]) / 2
         return self._bullet.createMultiBody(
             baseCollisionShapeIndex=self._shape(mesh, float(instance["scale"])),
+            baseVisualShapeIndex=self._looks,
             basePosition=instance["position"],
             baseOrientation=(0, 0, np.sin(half_turn), np.cos(half_turn)),
             useMaximalCoordinates=True,
