@@ -1,6 +1,7 @@
 """Geometry proposes: the few places worth heading for, found from depth and the map alone."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from hinterland.perception.routes import CLEARANCE_M, Routes
 
 WAYS = 3
 THINGS = 3
+THING_NEWNESS = 0.7  # as much as ground that has been seen but not trodden
 LEAST_SALIENCE = 0.1  # of all that is in view
 COLOUR_STEP = 48
 LEG_M = 6.0  # walked between one look and the next
@@ -43,6 +45,14 @@ class Proposal:
             return Follow(self.route.tolist(), self.thing.tolist())
         return first_leg(self.route)
 
+    def summary(self, goal_odds: float) -> dict[str, Any]:
+        return {
+            "kind": "way" if self.thing is None else "thing",
+            "bearing_deg": round(self.bearing_deg, 1),
+            "goal": round(float(goal_odds), 2),
+            "newness": round(self.newness, 2),
+        }
+
 
 def _along_m(route: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.cumsum(np.linalg.norm(np.diff(route, axis=0, prepend=route[:1]), axis=1))
@@ -72,6 +82,14 @@ class Prospect:
         self.newness = ndimage.uniform_filter(fresh, int(NEWNESS_M / CELL_M))
         self.detour_m = self.routes.effort_m - self.away_m
         self.open = (self.routes.room_m > 2 * CLEARANCE_M) & (self.detour_m < 2 + self.away_m)
+
+    def proposals(self) -> list[Proposal]:
+        """At most WAYS: things not yet met, then the ways that lie farthest from any of them."""
+        things = [thing for thing in self.things() if not thing.met]
+        ways = [way for way in self.ways() if not way.met]
+        bearings = np.array([thing.bearing_deg for thing in things])
+        ways.sort(key=lambda way: -np.abs(bearings - way.bearing_deg).min(initial=180))
+        return (things + ways)[:WAYS]
 
     def ways(self) -> list[Proposal]:
         """The best seen ground to make for, in each slice of the view that has any."""
@@ -138,7 +156,7 @@ class Prospect:
             self.view.pose.bearing_to(*middle),
             self.routes.to(cell),
             self._crop((first + last) / 2, 1.35 * (last - first).max()),
-            float(self.newness.flat[cell]),
+            THING_NEWNESS,
             thing=middle,
             radius_m=float(to_middle_m[footprint].max()),
             met=bool(self.patch.has(MET)[footprint].mean() > 0.3),

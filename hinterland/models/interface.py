@@ -1,5 +1,6 @@
 """All that a mind may ask of a vision-language model."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolVLM-500M-Instruct"
+SENTENCE_END = re.compile(r"\w[^.!?]*[.!?]+")
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,6 @@ class Model(Protocol):
         """For each prompt, the log-probability that the answer goes on with each option."""
         ...
 
-    def write(self, prompt: Prompt, max_tokens: int, seed: int) -> str:
-        """Sampled text that follows the prompt's opening."""
+    def write(self, prompt: Prompt, max_tokens: int, seed: int | None) -> str:
+        """What follows the opening, to the end of a sentence. With no seed, the likeliest words."""
         ...

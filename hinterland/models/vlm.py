@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from PIL import Image
 
-from hinterland.models.interface import Prompt
+from hinterland.models.interface import SENTENCE_END, Prompt
 
 TOP_K = 12
 TEMPERATURE = 0.5
@@ -42,22 +42,31 @@ class LocalModel:
         return torch.stack(totals).view(len(prompts), len(options)).tolist()
 
     @torch.inference_mode()
-    def write(self, prompt: Prompt, max_tokens: int, seed: int) -> str:
+    def write(self, prompt: Prompt, max_tokens: int, seed: int | None) -> str:
         inputs = self._inputs(prompt)
-        rng = np.random.default_rng(seed)
+        rng = np.random.default_rng(seed or 0)
 
         def sample(_: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
             # Greedy choice over Gumbel noise is sampling, with no use of torch's global stream.
-            top = logits.topk(TOP_K)
+            top = logits.topk(1 if seed is None else TOP_K)
             noise = torch.tensor(rng.gumbel(size=top.values.shape), dtype=logits.dtype)
             noisy = top.values / TEMPERATURE + noise.to(logits.device)
             return torch.full_like(logits, -torch.inf).scatter(1, top.indices, noisy)
 
-        tokens = self._network.generate(
-            **inputs, max_new_tokens=max_tokens, do_sample=False, logits_processor=[sample]
+        def text(tokens: torch.Tensor) -> str:
+            written = tokens[0, inputs["input_ids"].shape[1] :]
+            return self._tokenizer.decode(written, skip_special_tokens=True)
+
+        return text(
+            self._network.generate(
+                **inputs,
+                max_new_tokens=max_tokens,
+                do_sample=False,
+                no_repeat_ngram_size=3,  # small models loop, and echo their prompts
+                logits_processor=[sample],
+                stopping_criteria=[lambda tokens, _: bool(SENTENCE_END.search(text(tokens)))],
+            )
         )
-        written = tokens[0, inputs["input_ids"].shape[1] :]
-        return self._tokenizer.decode(written, skip_special_tokens=True)
 
     def _plain(self, text: str) -> str:
         """Text in which nothing spells one of the model's control tokens."""

@@ -42,7 +42,7 @@ class JournaledModel:
             lambda rows: all(math.isfinite(score) for row in rows for score in row),
         )
 
-    def write(self, prompt: Prompt, max_tokens: int, seed: int) -> str:
+    def write(self, prompt: Prompt, max_tokens: int, seed: int | None) -> str:
         return self._ask(
             "write",
             {"prompts": [_described(prompt)], "max_tokens": max_tokens, "seed": seed},

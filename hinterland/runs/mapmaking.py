@@ -95,7 +95,7 @@ def _draw_things(sheet: Sheet, world: World, chunks: list[tuple[int, int]]) -> N
     for key in chunks:
         scatter = world.scatter(*key)
         named += [(n, world.assets[n], scatter[n]) for n in world.biome.landmarks if n in scatter]
-        for asset in scatter.keys() & {species.asset for species in world.biome.solids}:
+        for asset in [each.asset for each in world.biome.solids if each.asset in scatter]:
             mesh = world.assets[asset]
             fill = (*_colour(mesh), 190)
             for instance in scatter[asset]:

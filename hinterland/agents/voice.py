@@ -1,0 +1,70 @@
+"""When an agent speaks of what it sees, and in what words. Both are the model's."""
+
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hinterland.agents.controller import CHARS_PER_S
+from hinterland.agents.questions import ARTICLE, fill
+from hinterland.models.interface import SENTENCE_END, Model, Prompt
+
+BREATH_S = 1.0
+USUAL_SILENCE_S = 5.0
+MOST_URGE = 2.5  # in log-odds, so that a model's firm no keeps the agent silent for good
+NAME_TOKENS = 10
+LINE_TOKENS = 28
+REMEMBERED = 12
+
+
+class Voice:
+    def __init__(self, model: Model, persona: str) -> None:
+        self._model = model
+        self._persona = persona or fill("no_persona")
+        self._silent_since_s = -2 * USUAL_SILENCE_S
+        self._said: list[list[str]] = []  # what it saw, and the line
+
+    def state(self) -> Any:
+        return [self._silent_since_s, self._said]
+
+    def restore(self, state: Any) -> None:
+        self._silent_since_s, self._said = state
+
+    def is_free(self, time_s: float) -> bool:
+        return time_s >= self._silent_since_s + BREATH_S
+
+    def urge(self, time_s: float) -> float:
+        """Log-odds to add to the model's own wish to speak. They grow with silence."""
+        return min((time_s - self._silent_since_s - USUAL_SILENCE_S) / 2, MOST_URGE)
+
+    def remark(self, image: NDArray[np.uint8], time_s: float, rng: np.random.Generator) -> str:
+        """A line about a picture, or nothing if it would repeat a recent one."""
+        named = self._model.write(
+            Prompt(image, fill("name"), fill("name_opening")), NAME_TOKENS, None
+        )
+        seen = _spoken(re.split(r"[.,!?;:]", named.strip(" .,:"))[0])
+        if any(seen == before for before, _ in self._said):
+            opening = f"The {ARTICLE.sub('', seen)}"
+        else:
+            opening = f"{seen[:1].upper()}{seen[1:]}!"
+        prompt = Prompt(image, fill("line", persona=self._persona), f'"{opening}')
+        written = self._model.write(prompt, LINE_TOKENS, int(rng.integers(2**31)))
+        line = _spoken(opening + _whole(written))
+        if any(line == before for _, before in self._said):
+            return ""
+        self._said = [*self._said, [seen, line]][-REMEMBERED:]
+        self._silent_since_s = time_s + len(line) / CHARS_PER_S
+        return line
+
+
+def _whole(written: str) -> str:
+    """Up to the end of the sentence, or of the last clause if the tokens ran out."""
+    if end := SENTENCE_END.search(written):
+        return written[: end.end()]
+    clause = written.rpartition(",")[0]
+    return f"{clause}." if clause else f"{written.rstrip()}..."
+
+
+def _spoken(text: str) -> str:
+    return " ".join(re.sub(r'["“”*]', "", text).split())
