@@ -13,7 +13,6 @@ from hinterland.perception.mapping import BLOCKED, CELL_M, HEAD_ROOM_M, MET, SEE
 from hinterland.perception.routes import CLEARANCE_M, Routes
 
 WAYS = 3
-THINGS = 3
 THING_NEWNESS = 0.7  # as much as ground that has been seen but not trodden
 LEAST_SALIENCE = 0.1  # of all that is in view
 COLOUR_STEP = 48
@@ -40,9 +39,9 @@ class Proposal:
     def arrives(self) -> bool:
         return self.thing is not None and length_m(self.route) < 2 * LEG_M
 
-    def leg(self) -> Follow:
+    def leg(self, face: bool) -> Follow:
         if self.thing is not None and self.arrives:
-            return Follow(self.route.tolist(), self.thing.tolist())
+            return Follow(self.route.tolist(), self.thing.tolist() if face else None)
         return first_leg(self.route)
 
     def summary(self, goal_odds: float) -> dict[str, Any]:
@@ -132,8 +131,8 @@ class Prospect:
         weights = self.away_m[cells] / (np.bincount(colours)[colours] + 3)
         salience = np.bincount(owner[low], weights[low])
         found = [n for n in np.argsort(-salience, kind="stable") if (owner[low] == n).sum() >= 6]
-        if len(found) > THINGS:
-            found = [n for n in found[:THINGS] if salience[n] > LEAST_SALIENCE * salience.sum()]
+        if len(found) > WAYS:  # a crowd: keep a place for a way through it
+            found = [n for n in found[: WAYS - 1] if salience[n] > LEAST_SALIENCE * salience.sum()]
         things = (
             self._thing(self._standing[(owner == n) & low], self._standing[owner == n])
             for n in found

@@ -16,6 +16,7 @@ from hinterland.perception.mapping import MET
 
 NEWNESS_WEIGHT = 3.0  # the log-odds of the goal that unseen ground is worth, over trodden
 STALE = 0.3  # with no proposal newer than this, the view has nothing left to offer
+FOUND = 1.5  # log-odds from which a thing is worth stopping at
 LINGER_S = 2.5
 
 
@@ -25,7 +26,7 @@ class VlmMind(Explorer):
         self._model = model
         self._questions = [*goal_questions(goal), fill("speak")]
         self._voice = Voice(model, persona)
-        self._arriving: list[float] | None = None  # x, y and radius of the thing being walked to
+        self._arriving: dict[str, Any] | None = None  # the thing that this leg ends at
 
     def state(self) -> Any:
         return [super().state(), self._voice.state(), self._arriving]
@@ -38,8 +39,9 @@ class VlmMind(Explorer):
     def decide(self, senses: Senses, rng: np.random.Generator) -> Decision:
         arrived, self._arriving = self._arriving, None
         if arrived and senses.outcome == Outcome.DONE:
-            self.map.mark(MET, *arrived)
-            return Decision(Wait(LINGER_S))
+            self.map.mark(MET, *arrived["circle"])
+            if arrived["found"]:
+                return Decision(Wait(LINGER_S))
 
         prospect = self.look(senses)
         proposals = prospect.proposals()
@@ -47,6 +49,11 @@ class VlmMind(Explorer):
             return Decision(toward_frontier(prospect, rng))
         goal, speak = self._ask(proposals)
         worth = goal + NEWNESS_WEIGHT * np.array([each.newness for each in proposals])
+        # A way's crop may show the same goal as a thing's, but only the thing's route ends there.
+        worth += [
+            FOUND * (p.thing is not None and odds > 0)
+            for p, odds in zip(proposals, goal, strict=True)
+        ]
         best = int(worth.argmax())
         chosen = proposals[best]
         reasons: dict[str, Any] = {
@@ -60,9 +67,13 @@ class VlmMind(Explorer):
                 say = self._voice.remark(chosen.crop, senses.time_s, rng)
         if goal[best] < 0 and all(each.newness < STALE for each in proposals):
             return Decision(toward_frontier(prospect, rng), say, reasons)
+        found = bool(goal[best] > FOUND)
         if chosen.thing is not None and chosen.arrives:
-            self._arriving = [*chosen.thing.tolist(), chosen.radius_m + 1]
-        return Decision(chosen.leg(), say, reasons | {"chosen": best})
+            self._arriving = {
+                "circle": [*chosen.thing.tolist(), chosen.radius_m + 1],
+                "found": found,
+            }
+        return Decision(chosen.leg(face=found), say, reasons | {"chosen": best})
 
     def _ask(self, proposals: list[Proposal]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """For each crop, the log-odds that it shows the goal, and that it is worth a remark."""

@@ -84,7 +84,15 @@ def tower(rng: Generator) -> Iterator[Shape]:
     yield hull([(0, -0.03, 13.1), (0, 0.03, 13.1), (0, 0, 13.7), (1.2, 0, 13.4)], "#c73a31")
     yield _arch(1.6, 2.55, 0.5, STONES[2]).at(y=1.9)
     yield _arch(1.15, 2.3, 0.5, TIMBER).at(y=1.95)
-    for angle, z in [(0, 4.4), (90, 2.4), (180, 4.4), (270, 2.4), (90, 5.4), (270, 5.4), (180, 1.6)]:
+    for angle, z in [
+        (0, 4.4),
+        (90, 2.4),
+        (180, 4.4),
+        (270, 2.4),
+        (90, 5.4),
+        (270, 5.4),
+        (180, 1.6),
+    ]:
         yield _arch(0.72, 1.15, 0.3, MORTAR).at(y=1.97, z=z - 0.1).turned("z", angle)
         window = _arch(0.48, 0.92, 0.3, LAMPLIGHT).painted(glow=1)
         yield window.at(y=2.0, z=z).turned("z", angle)
@@ -128,7 +136,9 @@ def campfire(rng: Generator) -> Iterator[Shape]:
     for angle in np.arange(0, 360, 45):
         height = rng.uniform(0.7, 1.25)
         profile = [(0, 0), (0.19, height * 0.3), (0.08, height * 0.68), (0, height)]
-        flame = lathe(profile, 5, "#ffc531").painted("#f2400f", glow=1).turned("x", rng.normal(6, 5))
+        flame = (
+            lathe(profile, 5, "#ffc531").painted("#f2400f", glow=1).turned("x", rng.normal(6, 5))
+        )
         yield flame.at(y=0.3, z=0.15).turned("z", angle + 20)
     heart = lathe([(0, 0.1), (0.36, 0.6), (0.17, 1.15), (0, 1.8)], 6, "#ffe873")
     yield heart.painted("#ff6a14", glow=1)

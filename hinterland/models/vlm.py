@@ -33,7 +33,9 @@ class LocalModel:
         answered, lengths = [], []
         for prompt, option in product(prompts, options):
             answered.append(replace(prompt, opening=f"{prompt.opening} {option}".strip()))
-            before, after = self._tokenizer([self._chat(prompt), self._chat(answered[-1])]).input_ids
+            before, after = self._tokenizer(
+                [self._chat(prompt), self._chat(answered[-1])]
+            ).input_ids
             lengths.append(max(1, len(after) - len(before)))
         totals = [
             logits.float().log_softmax(-1).gather(1, tokens[:, None]).sum()

@@ -24,7 +24,9 @@ def open_context() -> Any:
         return moderngl.create_context(require=330, standalone=True, **options)
     except Exception as error:  # glcontext raises plain Exceptions
         cure = f"On Debian or Ubuntu, run: {INSTALL_GRAPHICS}"
-        raise HinterlandError(f"OpenGL 3.3 is not available ({first_line(error)}). {cure}") from None
+        raise HinterlandError(
+            f"OpenGL 3.3 is not available ({first_line(error)}). {cure}"
+        ) from None
 
 
 @dataclass

@@ -13,13 +13,20 @@ LINE_CHARS = 62
 MOST_LINES = 3
 
 
+def _even_lines(text: str) -> list[str]:
+    """As few lines as will hold the text, with no word left alone on the last."""
+    fewest = len(textwrap.wrap(text, LINE_CHARS))
+    wraps = (textwrap.wrap(text, width) for width in range(LINE_CHARS // 2, LINE_CHARS + 1))
+    return next(lines for lines in wraps if len(lines) <= fewest)
+
+
 class Captions:
     def __init__(self, speeches: Iterable[Event], height_px: int) -> None:
         self._font = ImageFont.load_default(height_px // 22)
         self._pages: list[tuple[float, float, str]] = []  # from, until, text
         for speech in speeches:
             start_s = speech.tick / TICKS_PER_S
-            lines = textwrap.wrap(speech.text, LINE_CHARS)
+            lines = _even_lines(speech.text)
             for first in range(0, len(lines), MOST_LINES):
                 page = "\n".join(lines[first : first + MOST_LINES])
                 end_s = start_s + len(page) / CHARS_PER_S

@@ -139,6 +139,8 @@ class Simulation:
             raise InputError("This simulation is closed.")
         for name in names:
             if name not in self._loop.agents:
-                raise InputError(f"No agent is named {name!r}. There are: {', '.join(self._heard)}.")
+                raise InputError(
+                    f"No agent is named {name!r}. There are: {', '.join(self._heard)}."
+                )
         self._loop.mend()
         return self._loop

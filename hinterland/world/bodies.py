@@ -60,6 +60,7 @@ class Bodies:
 
 def _presses_on(before: Pose, after: Pose, others: list[Pose]) -> bool:
     return any(
-        after.distance_to(other.x, other.y) < min(2 * RADIUS_M, before.distance_to(other.x, other.y))
+        after.distance_to(other.x, other.y)
+        < min(2 * RADIUS_M, before.distance_to(other.x, other.y))
         for other in others
     )

@@ -138,7 +138,9 @@ class World:
             feet = corners[corners[:, 2] <= corners[:, 2].min() + 0.3]
             feet = feet[:: len(feet) // 256 + 1] @ rotation(settings.heading_deg).T
             z = [self.terrain.heights(x + feet[:, 0], y + feet[:, 1]).min()]
-        return Things(settings.name, Batch(mesh, _single(x, y, z[0], settings.heading_deg, scale, id)))
+        return Things(
+            settings.name, Batch(mesh, _single(x, y, z[0], settings.heading_deg, scale, id))
+        )
 
     def _scatter(self, i: int, j: int) -> dict[str, np.ndarray]:
         """A chunk's own things, numbered, less those in the way of the scene's objects and agents."""

@@ -1,0 +1,35 @@
+import numpy as np
+from support import flat
+
+import hinterland as hl
+from hinterland.geometry import Pose
+from hinterland.perception.camera import View
+from hinterland.perception.mapping import BLOCKED, SEEN, SeenMap
+from hinterland.perception.routes import Routes
+
+
+def first_look(scene):
+    with hl.Simulation(scene) as sim:
+        seen = sim.observe("ada")
+    return SeenMap().look(View(seen.rgb, seen.depth, seen.intrinsics, Pose())).patch
+
+
+def test_the_map_holds_a_wall_and_nothing_of_what_it_hides():
+    patch = first_look(flat({"box_m": [4, 0.2, 3], "at": [0, 6.1]}))
+    before, wall, behind, at_back = (patch.index(np.array([0, y])) for y in (4.5, 6, 10, -8))
+    assert patch.has(SEEN)[before] and not patch.has(BLOCKED)[before]
+    assert patch.has(BLOCKED)[wall]
+    assert patch.cells[behind] == patch.cells[at_back] == 0
+
+
+def test_hills_are_not_obstacles():
+    assert not first_look(flat(world={"scatter": False})).has(BLOCKED).any()
+
+
+def test_a_route_keeps_clear_of_a_wall():
+    patch = first_look(flat({"box_m": [4, 0.2, 3], "at": [0, 6.1]}))
+    route = Routes(patch).to(
+        np.ravel_multi_index(patch.index(np.array([0, 10])), patch.cells.shape)
+    )
+    assert route[[0, -1]].tolist() == [[0, 0], [0, 10]]
+    assert np.abs(route[np.abs(route[:, 1] - 6) < 0.5, 0]).min() > 2.4

@@ -1,0 +1,80 @@
+import pytest
+import trimesh
+
+from hinterland.errors import InputError
+from hinterland.scenes.loading import load_scene
+
+CLEAN = "world: {biome: forest}\nagents:\n  - name: Zoë\n    at: [10, 2]\n    mind: frontier\n"
+
+
+def load(folder, text, encoding="utf-8"):
+    (folder / "scene.yaml").write_bytes(text.encode(encoding))
+    return load_scene(folder / "scene.yaml")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (CLEAN, "utf-8-sig"),
+        (CLEAN, "utf-16"),
+        (CLEAN.replace("\n", "\r\n"), "utf-8"),
+        (CLEAN.replace("forest", "Forest").replace("frontier", "FRONTIER"), "utf-8"),
+        (CLEAN.replace("10", "1e1").replace("ë", "e\u0308"), "utf-8"),
+    ],
+)
+def test_a_file_as_editors_save_it_reads_as_the_clean_one(tmp_path, text, encoding):
+    assert load(tmp_path, text, encoding).scene == load(tmp_path, CLEAN).scene
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("agents:\n  - name: a\n    gaol: x\n", r"line 3: agents\[0\].gaol: .* Did you mean goal"),
+        ("agents: [{name: a, mind: genius}]", "'vlm', 'frontier'"),
+        ("agents: [{name: a}, {name: A}]", "'a' is used more than once"),
+        ("agents: [{name: ../a}]", "names a video file"),
+        ("agents: [{name: a, at: [.nan, 0]}]", r"at\[0\]"),
+        ("objects: [{name: a, at: [0, 0]}]", "exactly one of asset, mesh and box_m"),
+        ("objects: [{name: a, at: [0, 0], asset: castle}]", "not one of .*cottage"),
+        ("objects: [{name: a, at: [0, 0], mesh: gone.glb}]", "gone.glb does not exist"),
+        ("seed: 1\nseed: 2\n", "line 2.*duplicate key"),
+        ("seed: [1\n", "cannot be read as YAML"),
+        ("version: 2", "version"),
+        ("", "expected keys and values"),
+    ],
+)
+def test_a_mistake_is_named(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        load(tmp_path, text)
+
+
+def test_a_file_in_another_encoding_is_refused_with_the_cause(tmp_path):
+    with pytest.raises(InputError, match="UTF-8"):
+        load(tmp_path, CLEAN, "cp1252")
+
+
+def test_a_scene_cannot_run_code(tmp_path):
+    with pytest.raises(InputError):
+        load(tmp_path, f"seed: !!python/object/apply:os.mkdir ['{tmp_path}/made']")
+    assert not (tmp_path / "made").exists()
+
+
+def test_an_agent_may_be_named_no(tmp_path):
+    assert load(tmp_path, "agents: [{name: no}]").scene.agents[0].name == "no"
+
+
+def test_meshes_are_found_from_the_scene_file(tmp_path):
+    trimesh.creation.box((1, 1, 2)).export(tmp_path / "a post.stl")
+    (mesh,) = load(tmp_path, "objects: [{name: a, at: [0, 0], mesh: a post.stl}]").meshes
+    assert mesh.bounds[1, 2] == 2
+
+
+def test_options_replace_the_scenes_own():
+    scene = load_scene("forest", seed=5, mind="random", model="mine").scene
+    (wizard,) = scene.agents
+    assert (scene.world_seed, wizard.name, wizard.mind, wizard.model) == (
+        5,
+        "wizard",
+        "random",
+        "mine",
+    )

@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+from support import edit
+
+from hinterland.errors import InputError
+from hinterland.store.runfile import RunFile
+
+
+@pytest.fixture
+def folder(tmp_path):
+    with RunFile.create(folder := tmp_path / "a run?#%") as run:
+        run.set_meta("kept", {"heights": np.arange(6.0).reshape(2, 3)})
+    return folder
+
+
+def test_a_closed_run_is_one_file_that_gives_back_its_arrays(folder):
+    with RunFile.snapshot(folder) as run:
+        assert run.meta("kept")["heights"].tolist() == [[0, 1, 2], [3, 4, 5]]
+    assert [path.name for path in folder.iterdir()] == ["run.sqlite"]
+
+
+def test_neither_a_snapshot_nor_a_second_run_changes_the_file(folder):
+    before = (folder / "run.sqlite").read_bytes()
+    with RunFile.snapshot(folder) as run:
+        run.set_meta("kept", None)
+    with pytest.raises(InputError, match="already holds a run"):
+        RunFile.create(folder)
+    assert (folder / "run.sqlite").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        ("PRAGMA user_version = 99", "format 99"),
+        ("PRAGMA application_id = 0", "not a Hinterland run"),
+        ("UPDATE blobs SET data = x'00'", "damaged"),
+    ],
+)
+def test_a_newer_foreign_or_damaged_file_is_refused(folder, damage, message):
+    edit(folder, damage)
+    with pytest.raises(InputError, match=message), RunFile.snapshot(folder) as run:
+        run.meta("kept")

@@ -1,0 +1,95 @@
+"""Scenes and a scripted model that many tests share."""
+
+import sqlite3
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+import trimesh
+
+from hinterland.runs.loop import Loop
+from hinterland.runs.record import create_run
+from hinterland.scenes.loading import load_scene
+
+SHARED = Path(__file__).parents[2] / "shared"
+COLOURS = {"red": (220, 30, 30), "blue": (30, 30, 220)}
+
+
+def shared(name):
+    if not (SHARED / name).exists():
+        pytest.skip(f"the outside sample {name} is not here")
+    return SHARED / name
+
+
+def flat(*objects, mind="external", goal="", **blocks):
+    """Bare level ground, with ada at the origin facing north."""
+    return {
+        "world": {"terrain": "flat", "scatter": False},
+        "objects": [{"name": f"thing{n}", **thing} for n, thing in enumerate(objects)],
+        "agents": [{"name": "ada", "mind": mind, "goal": goal}],
+        **blocks,
+    }
+
+
+def woods(mind, seed=1):
+    """Level ground with trees and landmarks, which needs no terrain model."""
+    return flat(mind=mind, goal="Find a red thing.", world={"terrain": "flat"}, seed=seed)
+
+
+def coloured_box(folder, colour, at):
+    box = trimesh.creation.box((1.2, 1.2, 1.5))
+    box.visual.face_colors = COLOURS[colour]
+    box.export(path := folder / f"{colour}.ply")
+    return {"mesh": str(path), "at": at}
+
+
+class ScriptedModel:
+    """Says yes where a picture holds the colour that the question names."""
+
+    def __init__(self, talkative=True):
+        self.talkative = talkative
+        self.prompts = []
+
+    def score(self, prompts, options):
+        self.prompts += prompts
+        return [[-0.01, -5.0] if self._yes(prompt) else [-9.0, -0.01] for prompt in prompts]
+
+    def write(self, prompt, max_tokens, seed):
+        self.prompts.append(prompt)
+        return " a stone." if seed is None else f" Line {seed}. And more"
+
+    def _yes(self, prompt):
+        if "remark" in prompt.text:
+            return self.talkative
+        red, green, blue = np.moveaxis(prompt.image.astype(int), 2, 0)
+        shown = {"red": red > 3 * green + 20, "blue": blue > 3 * green + 20}
+        return any(name in prompt.text and pixels.mean() > 0.02 for name, pixels in shown.items())
+
+
+@contextmanager
+def looping(scene, model=None, out=None):
+    model = model or ScriptedModel()
+    with create_run(load_scene(scene), out) as run, Loop(run, lambda name: model) as loop:
+        yield loop
+
+
+def advance(loop, seconds):
+    for _ in range(round(seconds * 10)):
+        loop.advance()
+
+
+def record(scene, seconds, model=None, out=None):
+    """The poses and events of a run."""
+    with looping(scene, model, out) as loop:
+        advance(loop, seconds)
+        return list(loop.run.poses()), list(loop.run.events())
+
+
+def track(poses):
+    return np.array([(pose.x, pose.y) for _, _, pose in poses])
+
+
+def edit(folder, statement):
+    with closing(sqlite3.connect(folder / "run.sqlite")) as db, db:
+        db.execute(statement)
