@@ -127,13 +127,13 @@ def cottage(rng: Generator) -> Iterator[Shape]:
 
 def campfire(rng: Generator) -> Iterator[Shape]:
     yield lathe([(1.0, -0.3), (0.85, 0.05), (0, 0.08)], 10, "#3a2218").painted(glow=0.4)
-    for angle in np.arange(0, 360, 30):
+    for angle in range(0, 360, 30):
         stone = lump((0.25, 0.2, 0.22), "#5d5b58", rng, 12).painted("#b3977c", glow=0.25)
         yield stone.at(y=0.9, z=0.1).turned("z", angle)
     for angle in np.arange(0, 360, 51.5):
         log = rod((0, 0.72, 0.05), (0, 0.1, 0.72), 0.085, "#6b3f22").painted("#2b1a12", glow=0.5)
         yield log.turned("z", angle)
-    for angle in np.arange(0, 360, 45):
+    for angle in range(0, 360, 45):
         height = rng.uniform(0.7, 1.25)
         profile = [(0, 0), (0.19, height * 0.3), (0.08, height * 0.68), (0, height)]
         flame = (

@@ -1,4 +1,4 @@
-"""A mesh as the simulator holds it: plain arrays in metres, z up, facing north, standing on z = 0."""
+"""A mesh as plain arrays: in metres, z up, facing north, standing on z = 0."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -19,7 +19,7 @@ KEPT_MESHES = 256  # beyond those in use
 
 
 def open_context() -> Any:
-    options = {"backend": "egl"} if sys.platform == "linux" else {}
+    options: dict[str, Any] = {"backend": "egl"} if sys.platform == "linux" else {}
     try:
         return moderngl.create_context(require=330, standalone=True, **options)
     except Exception as error:  # glcontext raises plain Exceptions

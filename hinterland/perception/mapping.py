@@ -43,7 +43,7 @@ class Patch:
 
     def centres(self) -> NDArray[np.float64]:
         """(PATCH, PATCH, 2) positions."""
-        return (np.dstack(np.indices(self.cells.shape)) + self.first) * CELL_M
+        return (np.moveaxis(np.indices(self.cells.shape), 0, 2) + self.first) * CELL_M
 
     def within(self, radius_m: float, x: float, y: float) -> NDArray[np.bool_]:
         return np.linalg.norm(self.centres() - (x, y), axis=2) <= radius_m

@@ -80,7 +80,8 @@ def _draw_relief(sheet: Sheet, world: World, i: int, j: int) -> None:
     x_m, y_m = np.meshgrid(
         np.linspace(0, CHUNK_M, max(2, right - left)), np.linspace(CHUNK_M, 0, max(2, bottom - top))
     )
-    east, north = (sample(slope, x_m, y_m) for slope in np.gradient(chunk.heights_m, NODE_M))
+    slopes = np.array(np.gradient(chunk.heights_m, NODE_M))
+    east, north = sample(slopes[0], x_m, y_m), sample(slopes[1], x_m, y_m)
     light = 1 + 0.3 * np.tanh(2.2 * (east - north))  # from the north-west
     band = sample(chunk.heights_m, x_m, y_m) // CONTOUR_M
     light[:-1, :-1][(band[:-1, :-1] != band[1:, :-1]) | (band[:-1, :-1] != band[:-1, 1:])] *= 0.72

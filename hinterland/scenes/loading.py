@@ -43,7 +43,7 @@ def load_scene(
         label, folder, document = str(source), path.parent, _read(path)
     scene = _validate(label, document)
 
-    changed = scene.model_dump() | ({} if seed is None else {"seed": seed})
+    changed: dict[str, Any] = scene.model_dump() | ({} if seed is None else {"seed": seed})
     for agent in changed["agents"]:
         agent |= {k: value for k, value in [("mind", mind), ("model", model)] if value is not None}
     scene = _validate("options", changed)

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
@@ -18,8 +18,8 @@ class Scene(Settings):
     version: Literal[1] = 1
     seed: int = 1
     world: WorldSettings = WorldSettings()
-    objects: Annotated[list[ObjectSettings], Field(max_length=10_000)] = []
-    agents: Annotated[list[AgentSettings], Field(max_length=1000)] = []
+    objects: list[ObjectSettings] = Field([], max_length=10_000)
+    agents: list[AgentSettings] = Field([], max_length=1000)
     camera: Camera = Camera()
     hearing: HearingSettings = HearingSettings()
 

@@ -63,7 +63,7 @@ class Journal:
         self.take()
 
     def check_seals(self) -> None:
-        """Each seal covers its entry and all before it, so an edit shows even if it moves no one."""
+        """A seal covers its entry and all before, so an edit shows even if it moves no one."""
         expected = ""
         for *row, seal in self._db.execute(f"SELECT {COLUMNS}, seal FROM journal ORDER BY id"):
             expected = _seal(expected, tuple(row))

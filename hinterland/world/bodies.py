@@ -54,7 +54,9 @@ class Bodies:
                 moved = replace(pose, x=x, y=y, z=z)
                 too_steep = ground_m - pose.z > MAX_CLIMB * abs(forward_m)
                 return pose if too_steep or _presses_on(pose, moved, others) else moved
-            x, y = (np.array([x, y]) + out[:2] * depth_m / max(out[:2] @ out[:2], 0.5)).tolist()
+            x, y = (
+                np.array([x, y]) + out[:2] * depth_m / np.maximum(out[:2] @ out[:2], 0.5)
+            ).tolist()
         return pose
 
 

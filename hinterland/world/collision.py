@@ -95,7 +95,7 @@ class Collider:
         )
 
     def _shape(self, mesh: Mesh, scale: float) -> int:
-        """Shared, since pybullet frees none. Through a file, since shapes from arrays are capped."""
+        """Shared, since pybullet frees none. From a file, since shapes from arrays are capped."""
         if (mesh, scale) not in self._shapes:
             corners = np.concatenate([part.vertices[part.faces] for part in mesh.parts])
             solid = trimesh.Trimesh(**trimesh.triangles.to_kwargs(corners * scale), process=False)

@@ -143,7 +143,7 @@ class World:
         )
 
     def _scatter(self, i: int, j: int) -> dict[str, np.ndarray]:
-        """A chunk's own things, numbered, less those in the way of the scene's objects and agents."""
+        """A chunk's own things, numbered, less those in the way of objects and agents."""
         slot = i % ID_WRAP_CHUNKS * ID_WRAP_CHUNKS + j % ID_WRAP_CHUNKS
         next_id = FIRST_SCATTER_ID + slot * IDS_PER_CHUNK
         kept = {}

@@ -1,0 +1,50 @@
+"""Where benchmarks keep their figures."""
+
+import json
+import os
+import platform
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from hinterland.runs.record import software
+
+FOLDER = Path(__file__).with_name("figures")
+
+
+def machine() -> dict[str, Any]:
+    import torch
+
+    from hinterland.models.loading import best_device
+
+    device, dtype = best_device()
+    return {
+        "cpu": torch.cpu.get_capabilities().get("cpu_name", platform.processor()),
+        "cores": os.cpu_count(),
+        "model_on": f"{device} in {dtype}",
+        "python": platform.python_version(),
+        **software(),
+    }
+
+
+class Results:
+    """Each case is saved as it ends, so a benchmark that was stopped goes on where it was."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._partial = path.with_suffix(".partial")
+        self._cases = json.loads(self._partial.read_text()) if self._partial.exists() else {}
+
+    def case(self, name: str, measure: Callable[..., Any], *arguments: Any) -> Any:
+        if name not in self._cases:
+            self._cases[name] = measure(*arguments)
+            self._partial.parent.mkdir(parents=True, exist_ok=True)
+            self._partial.write_text(json.dumps(self._cases))
+        print(name, json.dumps(self._cases[name]), flush=True)
+        return self._cases[name]
+
+    def finish(self, summary: dict[str, Any]) -> None:
+        whole = {"summary": summary, "machine": machine(), "cases": self._cases}
+        self._path.write_text(json.dumps(whole, indent=1) + "\n")
+        self._partial.unlink()
+        print(json.dumps(summary, indent=1))

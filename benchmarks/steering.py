@@ -1,0 +1,145 @@
+"""Does the model steer? Two objects are in view, and only the words of the goal are swapped.
+
+A layout counts as swapped if, under each goal, the first object he walks up to is the one named.
+The control is the same model and mind, with every picture replaced by plain grey.
+"""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from results import FOLDER, Results
+
+import hinterland as hl
+from hinterland.assets.library import build_asset
+from hinterland.geometry import Pose
+from hinterland.keyed import keyed_rng
+from hinterland.models.interface import DEFAULT_MODEL, Model, Prompt
+from hinterland.models.loading import load_model
+from hinterland.runs.loop import Loop
+from hinterland.runs.record import create_run
+from hinterland.scenes.loading import load_scene
+
+PAIRS = list(combinations(["well", "tower", "cottage", "campfire", "tree", "rock"], 2))
+GROUNDS = {"open": {"terrain": "flat", "scatter": False}, "forest": {"terrain": "diffusion"}}
+WILD = {"tree", "rock"}  # a forest has many, so there "the tree" names no one thing
+TRUNK_M = 0.5
+REACH_M = 2.5  # from the object's edge
+LIMIT_S = 20
+LEAST_PIXELS = 100
+GREY = np.full((64, 64, 3), 128, np.uint8)
+
+Layout = dict[str, Any]
+
+
+class Blindfolded:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    def score(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[list[float]]:
+        return self._model.score([replace(each, image=GREY) for each in prompts], options)
+
+    def write(self, prompt: Prompt, max_tokens: int, seed: int | None) -> str:
+        return self._model.write(replace(prompt, image=GREY), max_tokens, seed)
+
+
+def radius_m(asset: str) -> float:
+    return TRUNK_M if asset == "tree" else build_asset(asset).radius_m
+
+
+def scene(layout: Layout, **agent: str) -> dict[str, Any]:
+    return {
+        "seed": layout["seed"],
+        "world": GROUNDS[layout["ground"]],
+        "objects": layout["objects"],
+        "agents": [{"name": "walker", "heading_deg": layout["heading_deg"], **agent}],
+    }
+
+
+def is_fair(layout: Layout) -> bool:
+    """Both objects show, and nothing else in view is of their kind."""
+    with hl.Simulation(scene(layout, mind="external")) as sim:
+        labels = sim.labels("walker")
+    pixels = {name: (labels.instance == id).sum() for id, name in labels.names.items()}
+    return all(
+        pixels.get(thing["name"], 0) >= LEAST_PIXELS and thing["asset"] not in pixels
+        for thing in layout["objects"]
+    )
+
+
+def make_layout(seed: int, ground: str) -> Layout:
+    """One object on each side, 15 to 35 degrees off his heading, with its edge 6 to 11 m away."""
+    pairs = [pair for pair in PAIRS if ground == "open" or not WILD & set(pair)]
+    rng = keyed_rng(seed, "layout")
+    while True:
+        start = Pose(heading_deg=float(rng.integers(360)))
+        assets = rng.permutation(pairs[seed % len(pairs)]).tolist()
+        objects = [
+            {
+                "name": name,
+                "asset": asset,
+                "at": start.ahead(rng.uniform(6, 11) + radius_m(asset), side * rng.uniform(15, 35)),
+                "heading_deg": float(rng.integers(360)),
+            }
+            for name, side, asset in zip(("left", "right"), (-1, 1), assets, strict=True)
+        ]
+        layout = {
+            "seed": seed,
+            "ground": ground,
+            "heading_deg": start.heading_deg,
+            "objects": objects,
+        }
+        if is_fair(layout):
+            return layout
+
+
+def first_reached(layout: Layout, goal: str, model: Model) -> str | None:
+    loaded = load_scene(scene(layout, goal=goal))
+    with create_run(loaded, None) as run, Loop(run, lambda name: model) as loop:
+        while loop.time_s < LIMIT_S:
+            loop.advance()
+            pose = loop.bodies.poses["walker"]
+            for thing in layout["objects"]:
+                if pose.distance_to(*thing["at"]) < radius_m(thing["asset"]) + REACH_M:
+                    return thing["asset"]
+    return None
+
+
+def both_goals(seed: int, ground: str, model: Model) -> dict[str, str | None]:
+    """For each object named in the goal, the one that he reached."""
+    layout = make_layout(seed, ground)
+    assets = [thing["asset"] for thing in layout["objects"]]
+    return {asset: first_reached(layout, f"Find the {asset}.", model) for asset in assets}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--ground", choices=GROUNDS, default="open")
+    parser.add_argument("--first-seed", type=int, default=1, help="tune on 900 and up only")
+    parser.add_argument("--layouts", type=int, default=20)
+    parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--out", type=Path)
+    args = parser.parse_args()
+    results = Results(args.out or FOLDER / f"steering_{args.ground}.json")
+    model, summary = load_model(args.model), {"model": args.model, "layouts": args.layouts}
+    for eyes, wrapped in {"seeing": model, "blank": Blindfolded(model)}.items():
+        layouts = [
+            results.case(f"{eyes} {seed}", both_goals, seed, args.ground, wrapped)
+            for seed in range(args.first_seed, args.first_seed + args.layouts)
+        ]
+        walks = [walk for layout in layouts for walk in layout.items()]
+        summary[eyes] = {
+            "layouts_swapped": sum(list(each) == list(each.values()) for each in layouts),
+            "walks_to_named": sum(named == reached for named, reached in walks),
+            "walks_to_other": sum(reached not in (named, None) for named, reached in walks),
+            "walks_to_neither": sum(reached is None for _, reached in walks),
+        }
+    results.finish(summary)
+
+
+if __name__ == "__main__":
+    main()
