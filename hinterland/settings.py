@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Callable, Collection
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 WORLD_LIMIT_M = 1e7
 
@@ -18,6 +18,14 @@ class Settings(BaseModel):
         str_strip_whitespace=True,
         revalidate_instances="always",
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_means_unset(cls, block: Any) -> Any:
+        """As when the lines under `objects:` are commented out."""
+        if not isinstance(block, dict):
+            return block
+        return {k: v for k, v in block.items() if v is not None or k not in cls.model_fields}
 
 
 def _lower(value: Any) -> Any:

@@ -21,8 +21,7 @@ class AgentSettings(Settings):
     @field_validator("name")
     @classmethod
     def _can_name_a_file(cls, name: str) -> str:
-        if not name.isprintable() or re.search(r'^\.|[/\\:*?"<>|]', name):
-            raise ValueError(
-                'it names a video file, so it cannot hold / \\ : * ? " < > | or start with a dot'
-            )
+        if unfit := re.search(r'^\.|[/\\:*?"<>|\x00-\x1f\x7f-\x9f]', name):
+            verb = "start with" if unfit[0] == "." else "hold"
+            raise ValueError(f"it names a video file, so it cannot {verb} {unfit[0]!r}")
         return name

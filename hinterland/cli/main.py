@@ -4,8 +4,9 @@ import math
 import sqlite3
 import sys
 from enum import StrEnum
+from io import TextIOWrapper
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 from typer import Argument, Option
@@ -167,6 +168,7 @@ def doctor() -> None:
 
 
 def main() -> None:
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")  # for any terminal
     try:
         app()
     except (HinterlandError, OSError, sqlite3.DatabaseError) as error:

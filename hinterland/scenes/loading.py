@@ -19,6 +19,7 @@ from hinterland.scenes.scene import Scene
 
 BUILT_IN = {path.stem: path for path in Path(__file__).with_name("builtin").glob("*.yaml")}
 MAX_FILE_MB = 2
+NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
 
 SceneSource = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -82,8 +83,12 @@ def _read(path: Path) -> Any:
         raise InputError(f"{path} is larger than the {MAX_FILE_MB} MB that a scene may be.")
     try:
         return YAML().load(path)
-    except (YAMLError, OSError, RecursionError, ValueError) as error:
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    except (YAMLError, RecursionError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{path}, line {mark.line + 1}" if mark else path
         problem = getattr(error, "problem", None) or first_line(error)
+        if NO_BREAK_SPACE.encode() in path.read_bytes():
+            problem += ". The file holds no-break spaces, as pasted text can: type plain ones."
         raise InputError(f"{place}: cannot be read as YAML in UTF-8: {problem}") from None

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field, field_validator
 
@@ -11,17 +11,25 @@ from hinterland.perception.camera import Camera
 from hinterland.settings import Settings
 from hinterland.world.settings import HearingSettings, ObjectSettings, WorldSettings
 
+VERSION = 1
 START_SPACING_M = 1.5
 
 
 class Scene(Settings):
-    version: Literal[1] = 1
+    version: int = VERSION
     seed: int = 1
     world: WorldSettings = WorldSettings()
     objects: list[ObjectSettings] = Field([], max_length=10_000)
     agents: list[AgentSettings] = Field([], max_length=1000)
     camera: Camera = Camera()
     hearing: HearingSettings = HearingSettings()
+
+    @field_validator("version")
+    @classmethod
+    def _is_known(cls, version: int) -> int:
+        if version != VERSION:
+            raise ValueError(f"this Hinterland reads scenes of version {VERSION}, not {version}")
+        return version
 
     @field_validator("agents", "objects")
     @classmethod

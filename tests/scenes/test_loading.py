@@ -20,6 +20,7 @@ def load(folder, text, encoding="utf-8"):
         (CLEAN.replace("\n", "\r\n"), "utf-8"),
         (CLEAN.replace("forest", "Forest").replace("frontier", "FRONTIER"), "utf-8"),
         (CLEAN.replace("10", "1e1").replace("ë", "e\u0308"), "utf-8"),
+        (f"version: '1'\nobjects:\n# - name: gone\n{CLEAN}    goal:\n", "utf-8"),
     ],
 )
 def test_a_file_as_editors_save_it_reads_as_the_clean_one(tmp_path, text, encoding):
@@ -39,7 +40,9 @@ def test_a_file_as_editors_save_it_reads_as_the_clean_one(tmp_path, text, encodi
         ("objects: [{name: a, at: [0, 0], mesh: gone.glb}]", "gone.glb does not exist"),
         ("seed: 1\nseed: 2\n", "line 2.*duplicate key"),
         ("seed: [1\n", "cannot be read as YAML"),
-        ("version: 2", "version"),
+        ("version: 2", "version 1, not 2"),
+        ("version:\xa01\nseed: 1", "no-break spaces"),
+        ("agnets:", "Did you mean agents"),
         ("", "expected keys and values"),
     ],
 )
@@ -59,8 +62,9 @@ def test_a_scene_cannot_run_code(tmp_path):
     assert not (tmp_path / "made").exists()
 
 
-def test_an_agent_may_be_named_no(tmp_path):
-    assert load(tmp_path, "agents: [{name: no}]").scene.agents[0].name == "no"
+@pytest.mark.parametrize("name", ["no", "47", "Ada 🧙\u200d♀"])
+def test_a_name_stays_as_it_was_typed(tmp_path, name):
+    assert load(tmp_path, f"agents: [{{name: {name}}}]").scene.agents[0].name == name
 
 
 def test_meshes_are_found_from_the_scene_file(tmp_path):
