@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from hinterland.agents.actions import Follow
+from hinterland.agents.crops import portrait, square
 from hinterland.perception.camera import EYE_HEIGHT_M, View
 from hinterland.perception.mapping import BLOCKED, CELL_M, HEAD_ROOM_M, MET, SEEN, TRODDEN, Sighting
 from hinterland.perception.routes import CLEARANCE_M, Routes
@@ -20,7 +21,6 @@ LEG_M = 6.0  # walked between one look and the next
 SHORTEST_WAY_M = 2.0
 STAND_OFF_M = 1.9
 NEWNESS_M = 9.0  # the side of the square over which newness is averaged
-SMALLEST_CROP = 0.18  # of the picture's width
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ class Prospect:
                     Proposal(
                         float(self.bearing_deg.flat[cell]),
                         self.routes.to(cell),
-                        self._crop(centre, 1.1 * self.view.rgb.shape[1] / WAYS),
+                        square(self.view.rgb, centre, 1.1 * self.view.rgb.shape[1] / WAYS),
                         float(self.newness.flat[cell]),
                         met=bool((met & (off < 0.75)).any()),
                     )
@@ -149,20 +149,12 @@ class Prospect:
         middle = (body[:, :2].min(0) + body[:, :2].max(0)) / 2
         to_middle_m = np.linalg.norm(self.routes.centres - middle, axis=2)
         cell = int(np.where(beside, self.routes.effort_m + to_middle_m / 2, np.inf).argmin())
-        pixels = self.view.project(whole)
-        first, last = pixels.min(0), pixels.max(0)
         return Proposal(
             self.view.pose.bearing_to(*middle),
             self.routes.to(cell),
-            self._crop((first + last) / 2, 1.35 * (last - first).max()),
+            portrait(self.view, whole),
             THING_NEWNESS,
             thing=middle,
             radius_m=float(to_middle_m[footprint].max()),
             met=bool(self.patch.has(MET)[footprint].mean() > 0.3),
         )
-
-    def _crop(self, centre: NDArray[np.float64], side_px: float) -> NDArray[np.uint8]:
-        height, width = self.view.depth.shape
-        side = int(min(max(side_px, SMALLEST_CROP * width), width, height))
-        left, top = np.clip(centre - side / 2, 0, (width - side, height - side)).astype(int)
-        return self.view.rgb[top : top + side, left : left + side]
