@@ -18,21 +18,24 @@ NEWNESS_WEIGHT = 3.0  # the log-odds of the goal that unseen ground is worth, ov
 STALE = 0.3  # with no proposal newer than this, the view has nothing left to offer
 FOUND = 1.5  # log-odds from which a thing is worth stopping at
 LINGER_S = 2.5
+DOUBT = 3.0  # two things whose log-odds are nearer than this are not told apart by a glance
+CLOSE_LOOK_EVERY_S = 20.0  # each costs as much as four glances
 
 
 class VlmMind(Explorer):
     def __init__(self, model: Model, persona: str, goal: str) -> None:
         super().__init__()
         self._model = model
-        self._questions = [*goal_questions(goal), fill("speak")]
+        self._questions = goal_questions(goal)
         self._voice = Voice(model, persona)
         self._arriving: dict[str, Any] | None = None  # the thing that this leg ends at
+        self._next_close_look_s = 0.0
 
     def state(self) -> Any:
-        return [super().state(), self._voice.state(), self._arriving]
+        return [super().state(), self._voice.state(), self._arriving, self._next_close_look_s]
 
     def restore(self, state: Any) -> None:
-        seen, voice, self._arriving = state
+        seen, voice, self._arriving, self._next_close_look_s = state
         super().restore(seen)
         self._voice.restore(voice)
 
@@ -47,7 +50,12 @@ class VlmMind(Explorer):
         proposals = prospect.proposals()
         if not proposals:
             return Decision(toward_frontier(prospect, rng))
-        goal, speak = self._ask(proposals)
+        glanced = self._ask(proposals, [*self._questions, fill("speak")])
+        goal, speak = glanced[:, :-1].max(axis=1), glanced[:, -1]
+        if senses.time_s >= self._next_close_look_s and (rivals := _rivals(proposals, goal)):
+            self._next_close_look_s = senses.time_s + CLOSE_LOOK_EVERY_S
+            closely = self._ask([proposals[n] for n in rivals], self._questions, close=True)
+            goal[rivals] = (goal[rivals] + closely.max(axis=1)) / 2  # they err in different ways
         worth = goal + NEWNESS_WEIGHT * np.array([each.newness for each in proposals])
         # A way's crop may show the same goal as a thing's, but only the thing's route ends there.
         worth += [
@@ -75,9 +83,16 @@ class VlmMind(Explorer):
             }
         return Decision(chosen.leg(face=found), say, reasons | {"chosen": best})
 
-    def _ask(self, proposals: list[Proposal]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """For each crop, the log-odds that it shows the goal, and that it is worth a remark."""
-        prompts = [Prompt(each.crop, text) for each in proposals for text in self._questions]
+    def _ask(
+        self, proposals: list[Proposal], questions: list[str], close: bool = False
+    ) -> NDArray[np.float64]:
+        """(proposals, questions) log-odds of yes."""
+        prompts = [Prompt(each.crop, text, close=close) for each in proposals for text in questions]
         yes, no = np.transpose(self._model.score(prompts, ["Yes", "No"]))
-        odds = (yes - no).reshape(len(proposals), -1)
-        return odds[:, :-1].max(axis=1), odds[:, -1]
+        return (yes - no).reshape(len(proposals), -1)
+
+
+def _rivals(proposals: list[Proposal], goal: NDArray[np.float64]) -> list[int]:
+    """The two things likeliest to be the goal, if there is doubt between them."""
+    two = [int(n) for n in np.argsort(-goal, kind="stable") if proposals[n].thing is not None][:2]
+    return two if len(two) == 2 and goal[two[0]] - goal[two[1]] < DOUBT else []

@@ -43,21 +43,20 @@ def _roof(
 
 
 def well(rng: Generator) -> Iterator[Shape]:
-    yield lathe([(0.97, -0.6), (0.97, 0.85), (0.72, 0.85), (0.72, 0.6)], 12, MORTAR)
-    yield lathe([(0.74, 0.62), (0, 0.62)], 12, "#2b5876").painted(glow=0.3)
-    yield from _masonry(0.88, np.linspace(0, 0.96, 5), 12, rng)
-    for x in (-0.92, 0.92):
-        yield box((0.15, 0.15, 2.35), TIMBER).at(x, z=0.4)
-        yield hull([(x + d, y, z) for d in (-0.04, 0.04) for y, z in _gable(1.5, 2.3, 0.6)], PLANK)
-    yield rod((-1.0, 0, 1.9), (1.25, 0, 1.9), 0.06, PLANK)
-    yield rod((-0.22, 0, 1.9), (0.22, 0, 1.9), 0.1, "#cdb98a", 8)
-    yield rod((1.22, 0, 1.92), (1.22, 0, 1.58), 0.03, "#333336")
-    yield rod((1.22, 0, 1.6), (1.46, 0, 1.6), 0.035, TIMBER)
-    yield rod((0, 0, 1.9), (0, 0, 1.4), 0.018, "#cdb98a", 4)
-    yield lathe([(0, 1.12), (0.14, 1.12), (0.19, 1.44), (0, 1.38)], 8, PLANK)
-    yield lathe([(0.175, 1.28), (0.185, 1.33)], 8, "#333336")
-    for shape in _roof(2.4, 2.0, 0.75, 0.06, ("#a8432f", "#963a2a"), 4):
-        yield shape.at(z=2.2)
+    """It has no roof: a small model takes anything under one for a cottage."""
+    rope, iron = "#cdb98a", "#333336"
+    yield lathe([(1.39, -0.6), (1.39, 0.9), (1.14, 0.9), (1.14, 0.7)], 12, MORTAR)
+    yield lathe([(1.16, 0.8), (0, 0.8)], 12, "#3a86c8").painted(glow=0.3)
+    yield from _masonry(1.3, np.linspace(0, 1, 4), 12, rng)
+    for x in (-1.34, 1.34):
+        yield box((0.2, 0.2, 2.4), TIMBER).at(x, z=0.4)
+    yield rod((-1.45, 0, 2.55), (1.7, 0, 2.55), 0.09, PLANK)
+    yield rod((-0.3, 0, 2.55), (0.3, 0, 2.55), 0.15, rope, 8)
+    yield rod((1.67, 0, 2.58), (1.67, 0, 2.15), 0.04, iron)
+    yield rod((1.67, 0, 2.17), (1.95, 0, 2.17), 0.045, TIMBER)
+    yield rod((0, 0, 2.55), (0, 0, 1.4), 0.03, rope, 4)
+    yield lathe([(0, 1.2), (0.28, 1.2), (0.38, 1.84), (0, 1.72)], 8, PLANK)
+    yield lathe([(0.344, 1.52), (0.37, 1.62)], 8, iron)
 
 
 def _gable(span: float, eaves_z: float, rise: float) -> list[tuple[float, float]]:

@@ -19,6 +19,7 @@ class Prompt:
     image: NDArray[np.uint8]
     text: str
     opening: str = ""
+    close: bool = False  # worth the model's full detail; otherwise a cheaper glance will do
 
 
 class UnusableAnswer(Exception):

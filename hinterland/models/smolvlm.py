@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 import torch
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from hinterland.models.interface import Prompt
 from hinterland.models.vlm import Ending, LocalModel
 
 TILE_PX = 512  # what the model was trained on
 GLANCE_PX = TILE_PX // 2  # a quarter of the work; any smaller and its answers fall to chance
+BLUR = 0.55  # of a source pixel: the jagged edges of an enlarged crop mislead the model
 
 
 class SmolModel(LocalModel):
@@ -36,12 +37,12 @@ class SmolModel(LocalModel):
     def _endings(self, prompts: Sequence[Prompt], lengths: Sequence[int]) -> Iterator[Ending]:
         """The prompts form a tree of tokens, so that what they begin with is computed once."""
         embedded = [self._embed(prompt) for prompt in prompts]
-        nodes: dict[tuple[int, int, int], int] = {}  # by picture, parent and token
+        nodes: dict[tuple[int, ...], int] = {}  # by picture, parent and token
         rows, positions, paths = [], [], []
         for prompt, (ids, vectors) in zip(prompts, embedded, strict=True):
             path: list[int] = []
             for position, token in enumerate(ids[:-1].tolist()):
-                key = (id(prompt.image), path[-1] if path else -1, token)
+                key = (id(prompt.image), prompt.close, path[-1] if path else -1, token)
                 if key not in nodes:
                     nodes[key] = len(nodes)
                     rows.append(vectors[position])
@@ -65,7 +66,8 @@ class SmolModel(LocalModel):
 
     def _embed(self, prompt: Prompt) -> tuple[torch.Tensor, torch.Tensor]:
         """(n,) token ids, and their (n, width) vectors with the picture's in place."""
-        features = self._features(prompt.image.tobytes(), prompt.image.shape[1::-1])
+        side_px = TILE_PX if prompt.close else GLANCE_PX
+        features = self._features(prompt.image.tobytes(), prompt.image.shape[1::-1], side_px)
         slot, fence = self._processor.image_token, self._processor.fake_image_token
         chat = self._chat(prompt).replace(slot, f"{fence}<global-img>{slot * len(features)}{fence}")
         ids = torch.tensor(self._tokenizer(chat).input_ids, device=self._body.device)
@@ -73,12 +75,13 @@ class SmolModel(LocalModel):
         vectors[ids == self._body.image_token_id] = features
         return ids, vectors
 
-    def _encode(self, rgb: bytes, size: tuple[int, int]) -> torch.Tensor:
-        image = Image.frombytes("RGB", size, rgb).resize((GLANCE_PX, GLANCE_PX))
+    def _encode(self, rgb: bytes, size: tuple[int, int], side_px: int) -> torch.Tensor:
+        image = Image.frombytes("RGB", size, rgb).resize((side_px, side_px))
+        image = image.filter(ImageFilter.GaussianBlur(BLUR * side_px / max(size)))
         pixels = torch.tensor(np.asarray(image)).permute(2, 0, 1)[None] / 127.5 - 1
         seen = self._body.vision_model(pixel_values=pixels.to(self._body.device, self._body.dtype))
         # Repeating each patch gives the language model the grid that it knows from a whole tile.
-        side, repeats = round(seen.last_hidden_state.shape[1] ** 0.5), TILE_PX // GLANCE_PX
+        side, repeats = round(seen.last_hidden_state.shape[1] ** 0.5), TILE_PX // side_px
         grid = seen.last_hidden_state.unflatten(1, (side, side))
         grid = grid.repeat_interleave(repeats, 1).repeat_interleave(repeats, 2)
         return self._body.connector(grid.flatten(1, 2))[0]

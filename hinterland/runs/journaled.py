@@ -13,10 +13,10 @@ from hinterland.store.journal import Journal
 MODEL_CALLS = ("score", "write")
 
 
-def _described(prompt: Prompt) -> dict[str, str]:
+def _described(prompt: Prompt) -> dict[str, Any]:
     """The picture can be drawn again from the run, so its hash is enough."""
     image = hashlib.sha256(prompt.image.tobytes()).hexdigest()[:16]
-    return {"image": image, "text": prompt.text, "opening": prompt.opening}
+    return vars(prompt) | {"image": image}
 
 
 class JournaledModel:

@@ -67,3 +67,32 @@ def test_an_unusable_answer_is_recorded_and_moves_no_one():
     poses, events = record(flat(mind="vlm"), 3, model)
     assert [event.kind for event in events].count("invalid") == 3
     assert not track(poses).any()
+
+
+def test_a_close_look_settles_what_a_glance_cannot(tmp_path):
+    class Shortsighted(ScriptedModel):
+        def _yes(self, prompt):
+            return prompt.close and super()._yes(prompt)
+
+    for wanted, at in PLACES.items():
+        poses, _ = record(two_boxes(tmp_path, f"Find the {wanted} box."), 6, Shortsighted())
+        assert np.linalg.norm(track(poses) - at, axis=1).min() < 3
+
+
+def test_a_glance_that_leaves_no_doubt_is_enough(tmp_path):
+    model = ScriptedModel()
+    record(two_boxes(tmp_path, "Find the red box."), 1, model)
+    assert model.prompts and not any(prompt.close for prompt in model.prompts)
+
+
+def test_each_things_crop_shows_it_without_its_neighbour(tmp_path):
+    model = ScriptedModel()
+    tall = {"box_m": [1, 1, 7], "at": [0, 9]}
+    record(flat(tall, coloured_box(tmp_path, "red", [3.5, 9]), mind="vlm"), 0.1, model)
+    crops = [p.image.astype(int) for p in model.prompts if "remark" in p.text][:2]
+    small, large = sorted(crops, key=len)
+    assert len(large) > 120  # wide enough to take in the red box
+    assert [(crop[..., 0] > 3 * crop[..., 1] + 20).any() for crop in (small, large)] == [
+        True,
+        False,
+    ]
