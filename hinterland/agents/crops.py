@@ -1,5 +1,7 @@
 """The pieces of a view that a model is shown."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
@@ -21,8 +23,15 @@ def square(rgb: Picture, centre: NDArray[np.float64], side_px: float) -> Picture
     return rgb[top : top + side, left : left + side]
 
 
+def framed(view: View, points: NDArray[np.float64]) -> Picture:
+    """A square about the thing that has these (n, 3) points."""
+    pixels = view.project(points)
+    first, last = pixels.min(0), pixels.max(0)
+    return square(view.rgb, (first + last) / 2, FRAME * (last - first).max())
+
+
 def portrait(view: View, points: NDArray[np.float64]) -> Picture:
-    """A square about the thing that has these (n, 3) points, with its neighbours faded out.
+    """The same square, with the thing's neighbours faded out.
 
     The square about a tall thing is wide too, and a model says yes to whatever is in it.
     """
@@ -34,6 +43,4 @@ def portrait(view: View, points: NDArray[np.float64]) -> Picture:
     rows = np.median(view.rgb, axis=1, keepdims=True)
     backdrop = ndimage.gaussian_filter1d(rows, len(rows) / 24, axis=0)
     alone = (view.rgb * kept + backdrop * (1 - kept)).astype(np.uint8)
-    pixels = view.project(points)
-    first, last = pixels.min(0), pixels.max(0)
-    return square(alone, (first + last) / 2, FRAME * (last - first).max())
+    return framed(replace(view, rgb=alone), points)

@@ -1,6 +1,6 @@
 """Geometry proposes: the few places worth heading for, found from depth and the map alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from hinterland.agents.actions import Follow
-from hinterland.agents.crops import portrait, square
+from hinterland.agents.crops import Picture, framed, portrait, square
 from hinterland.perception.camera import EYE_HEIGHT_M, View
 from hinterland.perception.mapping import BLOCKED, CELL_M, HEAD_ROOM_M, MET, SEEN, TRODDEN, Sighting
 from hinterland.perception.routes import CLEARANCE_M, Routes
@@ -29,11 +29,13 @@ class Proposal:
 
     bearing_deg: float
     route: NDArray[np.float64]  # (n, 2)
-    crop: NDArray[np.uint8]
+    crop: Picture  # to be judged by
+    setting: Picture  # to be spoken of: nothing is faded out, or the model makes things up
     newness: float  # 0 for ground already trodden, 1 for ground never seen
     thing: NDArray[np.float64] | None = None  # (2,) its middle
     radius_m: float = 0.0
     met: bool = False  # it is a thing, or looks toward one, that the agent has stood beside
+    lone: bool = False  # it is a thing with few others in view
 
     @property
     def arrives(self) -> bool:
@@ -104,11 +106,13 @@ class Prospect:
                 cell = int(np.where(allowed, worth - 2 * off, -np.inf).argmax())
                 horizon = [*self.view.pose.ahead(10, middle_deg), self.view.pose.z + EYE_HEIGHT_M]
                 (centre,) = self.view.project(np.array([horizon]))
+                crop = square(self.view.rgb, centre, 1.1 * self.view.rgb.shape[1] / WAYS)
                 ways.append(
                     Proposal(
                         float(self.bearing_deg.flat[cell]),
                         self.routes.to(cell),
-                        square(self.view.rgb, centre, 1.1 * self.view.rgb.shape[1] / WAYS),
+                        crop,
+                        crop,
                         float(self.newness.flat[cell]),
                         met=bool((met & (off < 0.75)).any()),
                     )
@@ -131,13 +135,13 @@ class Prospect:
         weights = self.away_m[cells] / (np.bincount(colours)[colours] + 3)
         salience = np.bincount(owner[low], weights[low])
         found = [n for n in np.argsort(-salience, kind="stable") if (owner[low] == n).sum() >= 6]
-        if len(found) > WAYS:  # a crowd: keep a place for a way through it
+        if crowd := len(found) > WAYS:  # keep a place for a way through it
             found = [n for n in found[: WAYS - 1] if salience[n] > LEAST_SALIENCE * salience.sum()]
         things = (
             self._thing(self._standing[(owner == n) & low], self._standing[owner == n])
             for n in found
         )
-        return [thing for thing in things if thing]
+        return [replace(thing, lone=not crowd) for thing in things if thing]
 
     def _thing(self, body: NDArray[np.float64], whole: NDArray[np.float64]) -> Proposal | None:
         footprint = np.zeros_like(self.open)
@@ -153,6 +157,7 @@ class Prospect:
             self.view.pose.bearing_to(*middle),
             self.routes.to(cell),
             portrait(self.view, whole),
+            framed(self.view, whole),
             THING_NEWNESS,
             thing=middle,
             radius_m=float(to_middle_m[footprint].max()),

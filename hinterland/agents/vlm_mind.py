@@ -17,6 +17,7 @@ from hinterland.perception.mapping import MET
 NEWNESS_WEIGHT = 3.0  # the log-odds of the goal that unseen ground is worth, over trodden
 STALE = 0.3  # with no proposal newer than this, the view has nothing left to offer
 FOUND = 1.5  # log-odds from which a thing is worth stopping at
+THING_FIRST = 2.0  # log-odds by which a likely or lone thing comes before an open way
 LINGER_S = 2.5
 DOUBT = 3.0  # two things whose log-odds are nearer than this are not told apart by a glance
 CLOSE_LOOK_EVERY_S = 20.0  # each costs as much as four glances
@@ -58,8 +59,9 @@ class VlmMind(Explorer):
             goal[rivals] = (goal[rivals] + closely.max(axis=1)) / 2  # they err in different ways
         worth = goal + NEWNESS_WEIGHT * np.array([each.newness for each in proposals])
         # A way's crop may show the same goal as a thing's, but only the thing's route ends there.
+        # And bare ground gets a fainter no than a thing that the model does not quite know.
         worth += [
-            FOUND * (p.thing is not None and odds > 0)
+            THING_FIRST * (p.thing is not None and (odds > 0 or p.lone))
             for p, odds in zip(proposals, goal, strict=True)
         ]
         best = int(worth.argmax())
@@ -72,7 +74,7 @@ class VlmMind(Explorer):
         if self._voice.is_free(senses.time_s):
             wish = speak[best] + max(goal[best], 0) + self._voice.urge(senses.time_s)
             if wish > rng.logistic():
-                say = self._voice.remark(chosen.crop, senses.time_s, rng)
+                say = self._voice.remark(chosen.setting, senses.time_s, rng)
         if goal[best] < 0 and all(each.newness < STALE for each in proposals):
             return Decision(toward_frontier(prospect, rng), say, reasons)
         found = bool(goal[best] > FOUND)

@@ -45,10 +45,10 @@ class Voice:
         )
         seen = _spoken(re.split(r"[.,!?;:]", named.strip(" .,:"))[0])
         if any(seen == before for before, _ in self._said):
-            opening = f"The {ARTICLE.sub('', seen)}"
+            cue = opening = f"The {ARTICLE.sub('', seen)}"
         else:
-            opening = f"{seen[:1].upper()}{seen[1:]}!"
-        prompt = Prompt(image, fill("line", persona=self._persona), f'"{opening}')
+            cue, opening = fill("first_sight", seen=seen), f"{seen[:1].upper()}{seen[1:]}!"
+        prompt = Prompt(image, fill("line", persona=self._persona), f'"{cue}')
         written = self._model.write(prompt, LINE_TOKENS, int(rng.integers(2**31)))
         line = _spoken(opening + _whole(written))
         if any(line == before for _, before in self._said):

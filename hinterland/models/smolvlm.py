@@ -13,6 +13,7 @@ import torch
 from PIL import Image, ImageFilter
 
 from hinterland.models.interface import Prompt
+from hinterland.models.packing import pack_linears
 from hinterland.models.vlm import Ending, LocalModel
 
 TILE_PX = 512  # what the model was trained on
@@ -23,6 +24,8 @@ BLUR = 0.55  # of a source pixel: the jagged edges of an enlarged crop mislead t
 class SmolModel(LocalModel):
     def __init__(self, network: Any, processor: Any) -> None:
         super().__init__(network, processor)
+        if (network.device.type, network.dtype) == ("cpu", torch.bfloat16):
+            pack_linears(network)
         self._body = network.model
         self._features = lru_cache(8)(self._encode)
 

@@ -96,3 +96,12 @@ def test_each_things_crop_shows_it_without_its_neighbour(tmp_path):
         True,
         False,
     ]
+
+
+def test_a_lone_thing_comes_before_bare_ground_that_scores_a_little_higher(tmp_path):
+    model = ScriptedModel()
+    model.score = lambda prompts, options: [
+        [-3.0 if (p.image[..., 0] > 3.0 * p.image[..., 1]).any() else -2.0, 0.0] for p in prompts
+    ]
+    poses, _ = record(flat(coloured_box(tmp_path, "red", [4, 7]), mind="vlm"), 6, model)
+    assert np.linalg.norm(track(poses) - [4, 7], axis=1).min() < 3
