@@ -11,7 +11,7 @@ from hinterland.agents.questions import ARTICLE, fill
 from hinterland.models.interface import SENTENCE_END, Model, Prompt
 
 BREATH_S = 1.0
-USUAL_SILENCE_S = 5.0
+USUAL_SILENCE_S = 7.0
 MOST_URGE = 2.5  # in log-odds, so that a model's firm no keeps the agent silent for good
 NAME_TOKENS = 10
 LINE_TOKENS = 28

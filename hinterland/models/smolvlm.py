@@ -12,8 +12,8 @@ import numpy as np
 import torch
 from PIL import Image, ImageFilter
 
+from hinterland.models.cpu import pack_linears, unfuse_attention
 from hinterland.models.interface import Prompt
-from hinterland.models.packing import pack_linears
 from hinterland.models.vlm import Ending, LocalModel
 
 TILE_PX = 512  # what the model was trained on
@@ -26,6 +26,7 @@ class SmolModel(LocalModel):
         super().__init__(network, processor)
         if (network.device.type, network.dtype) == ("cpu", torch.bfloat16):
             pack_linears(network)
+            unfuse_attention(network.model.vision_model)
         self._body = network.model
         self._features = lru_cache(8)(self._encode)
 

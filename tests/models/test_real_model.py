@@ -6,7 +6,7 @@ from support import flat
 
 import hinterland as hl
 from hinterland.models.interface import DEFAULT_MODEL, Prompt
-from hinterland.models.loading import load_model
+from hinterland.models.loading import load_model, load_pretrained
 from hinterland.models.vlm import LocalModel
 
 PLACES = {"campfire": [-3, 7], "cottage": [6, 11]}
@@ -47,17 +47,20 @@ def test_prompts_that_share_a_pass_score_as_they_do_alone(model, pictures):
     ]
     together = odds(model, prompts)
     assert together == pytest.approx([odds(model, [each])[0] for each in prompts], abs=0.3)
-    assert (together > 0).tolist() == [True, False, False, True]
+    fire_in_fire, cottage_in_fire, fire_in_cottage, cottage_in_cottage = together
+    assert fire_in_fire > fire_in_cottage + 2 and cottage_in_cottage > cottage_in_fire + 2
 
 
-def test_the_general_path_agrees_with_the_fast_one(model, pictures, monkeypatch):
-    monkeypatch.setattr(model._processor.image_processor, "do_image_splitting", False)
-    general = LocalModel(model._network, model._processor)
+def test_the_general_path_agrees_with_the_fast_one(model, pictures):
+    general = LocalModel(*load_pretrained(DEFAULT_MODEL))
+    general._processor.image_processor.do_image_splitting = False
     prompt = Prompt(pictures["campfire"], "What is this?", "It is a")
     assert general._inputs(prompt)["input_ids"].equal(model._inputs(prompt)["input_ids"])
     for path in (general, model):
         ((fire, boat),) = path.score([prompt], ["campfire", "sailing boat"])
         assert fire > boat + 3
+    asked = [Prompt(each, "Is there a fire here?", close=True) for each in pictures.values()]
+    assert odds(model, asked) == pytest.approx(odds(general, asked), abs=1)
 
 
 def test_a_seed_decides_the_words(model, pictures):

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from hinterland.models.packing import PackedLinear, pack_linears
+from hinterland.models.cpu import PackedLinear, pack_linears
 
 
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this torch has no oneDNN")
