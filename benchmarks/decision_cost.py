@@ -1,7 +1,7 @@
 """What one decision costs, against the same model's stock `processor` and `generate` call.
 
-The wizard runs in the forest with a stopwatch on `decide`: mapping, proposals, scoring and any
-speech are all counted. The stock call is then given one of the frames that he saw.
+The wizard runs in the forest with a stopwatch on `decide`: mapping, proposals, scoring, close looks
+and any speech are all counted. The stock call is then given one of the frames that he saw.
 """
 
 import argparse
@@ -38,8 +38,10 @@ def time_decisions(model: str, seed: int, seconds: float) -> tuple[list[Any], Im
         def decide(senses: Senses, rng: np.random.Generator) -> Decision:
             calls, started = run.journal.used, time.perf_counter()
             decision = untimed(senses, rng)
-            if calls := run.journal.used - calls:
-                timed.append({"wall_s": round(time.perf_counter() - started, 3), "calls": calls})
+            wall_s = time.perf_counter() - started
+            if asked := list(run.journal)[calls:]:
+                writing_s = sum(entry.wall_s for entry in asked if entry.kind == "write")
+                timed.append({"wall_s": round(wall_s, 3), "writing_s": round(writing_s, 3)})
                 frames.append(senses.view.rgb)
             return decision
 
@@ -86,10 +88,8 @@ def main() -> None:
     results = Results(args.out)
     times = results.case("one run", measure, args.model, args.seed, args.seconds)
     ours = {
-        "decision_with_any_speech": mean(each["wall_s"] for each in times["decisions"]),
-        "silent_decision": mean(
-            each["wall_s"] for each in times["decisions"] if each["calls"] == 1
-        ),
+        "decision": mean(each["wall_s"] for each in times["decisions"]),
+        "without_words": mean(each["wall_s"] - each["writing_s"] for each in times["decisions"]),
     }
     stock = {
         name: median(each["wall_s"] for each in times[name])

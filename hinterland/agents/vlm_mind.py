@@ -51,19 +51,15 @@ class VlmMind(Explorer):
         proposals = prospect.proposals()
         if not proposals:
             return Decision(toward_frontier(prospect, rng))
-        glanced = self._ask(proposals, [*self._questions, fill("speak")])
-        goal, speak = glanced[:, :-1].max(axis=1), glanced[:, -1]
+        may_speak = self._voice.is_free(senses.time_s)
+        glanced = self._ask(proposals, self._questions + [fill("speak")] * may_speak)
+        goal = glanced[:, : len(self._questions)].max(axis=1)
         if senses.time_s >= self._next_close_look_s and (rivals := _rivals(proposals, goal)):
             self._next_close_look_s = senses.time_s + CLOSE_LOOK_EVERY_S
             closely = self._ask([proposals[n] for n in rivals], self._questions, close=True)
             goal[rivals] = (goal[rivals] + closely.max(axis=1)) / 2  # they err in different ways
         worth = goal + NEWNESS_WEIGHT * np.array([each.newness for each in proposals])
-        # A way's crop may show the same goal as a thing's, but only the thing's route ends there.
-        # And bare ground gets a fainter no than a thing that the model does not quite know.
-        worth += [
-            THING_FIRST * (p.thing is not None and (odds > 0 or p.lone))
-            for p, odds in zip(proposals, goal, strict=True)
-        ]
+        worth += THING_FIRST * np.array(list(map(_draws, proposals, goal)))
         best = int(worth.argmax())
         chosen = proposals[best]
         reasons: dict[str, Any] = {
@@ -71,8 +67,8 @@ class VlmMind(Explorer):
         }
 
         say = ""
-        if self._voice.is_free(senses.time_s):
-            wish = speak[best] + max(goal[best], 0) + self._voice.urge(senses.time_s)
+        if may_speak:
+            wish = glanced[best, -1] + max(goal[best], 0) + self._voice.urge(senses.time_s)
             if wish > rng.logistic():
                 say = self._voice.remark(chosen.setting, senses.time_s, rng)
         if goal[best] < 0 and all(each.newness < STALE for each in proposals):
@@ -94,7 +90,18 @@ class VlmMind(Explorer):
         return (yes - no).reshape(len(proposals), -1)
 
 
+def _draws(proposal: Proposal, odds: float) -> bool:
+    """Whether it is a thing that comes before an open way.
+
+    A way's crop may show the same goal as a thing's, but only the thing's route ends there. And
+    bare ground gets a fainter no than a lone thing that the model does not quite know.
+    """
+    return proposal.thing is not None and (odds > 0 or proposal.lone)
+
+
 def _rivals(proposals: list[Proposal], goal: NDArray[np.float64]) -> list[int]:
-    """The two things likeliest to be the goal, if there is doubt between them."""
+    """The two things likeliest to be the goal, if one draws him and there is doubt which."""
     two = [int(n) for n in np.argsort(-goal, kind="stable") if proposals[n].thing is not None][:2]
-    return two if len(two) == 2 and goal[two[0]] - goal[two[1]] < DOUBT else []
+    if len(two) < 2 or not _draws(proposals[two[0]], goal[two[0]]):
+        return []
+    return two if goal[two[0]] - goal[two[1]] < DOUBT else []

@@ -85,6 +85,15 @@ def test_a_glance_that_leaves_no_doubt_is_enough(tmp_path):
     assert model.prompts and not any(prompt.close for prompt in model.prompts)
 
 
+def test_a_crowd_of_plain_noes_gets_no_close_look():
+    model = ScriptedModel()
+    posts = [{"box_m": [1, 1, 2], "at": [east, 10]} for east in (-7.5, -2.5, 2.5, 7.5)]
+    _, events = record(flat(*posts, mind="vlm", goal="Find the red box."), 0.1, model)
+    (action,) = (event for event in events if event.kind == "action")
+    assert [each["kind"] for each in action.data["proposals"]].count("thing") == 2
+    assert not any(prompt.close for prompt in model.prompts)
+
+
 def test_each_things_crop_shows_it_without_its_neighbour(tmp_path):
     model = ScriptedModel()
     tall = {"box_m": [1, 1, 7], "at": [0, 9]}
