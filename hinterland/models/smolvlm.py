@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from PIL import Image, ImageFilter
 
-from hinterland.models.cpu import pack_linears, unfuse_attention
+from hinterland.models.cpu import Int8Linear, PackedLinear, replace_linears, unfuse_attention
 from hinterland.models.interface import Prompt
 from hinterland.models.vlm import Ending, LocalModel
 
@@ -24,10 +24,15 @@ BLUR = 0.55  # of a source pixel: the jagged edges of an enlarged crop mislead t
 class SmolModel(LocalModel):
     def __init__(self, network: Any, processor: Any) -> None:
         super().__init__(network, processor)
-        if (network.device.type, network.dtype) == ("cpu", torch.bfloat16):
-            pack_linears(network)
-            unfuse_attention(network.model.vision_model)
         self._body = network.model
+        on_cpu = network.device.type == "cpu"
+        if on_cpu and network.dtype == torch.bfloat16:
+            replace_linears(network, PackedLinear)
+            unfuse_attention(self._body.vision_model)
+        elif on_cpu and torch.cpu.get_capabilities().get("avx512_vnni"):
+            replace_linears(self._body.vision_model, Int8Linear)
+            replace_linears(self._body.text_model, Int8Linear)
+            self.device = "cpu in int8"
         self._features = lru_cache(8)(self._encode)
 
     def _inputs(self, prompt: Prompt) -> Any:
