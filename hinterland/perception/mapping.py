@@ -20,6 +20,7 @@ MAP_COLUMNS = 256  # wider pictures are thinned to about this
 LOWEST_OBSTACLE_M = 0.32
 HEAD_ROOM_M = 1.95
 STEEPEST_GROUND_DEG = 40.0
+CLIMB_M = 4.0  # from how far off a slope must lead up to a level point for it to be ground
 TRODDEN_M = 3.0
 
 # Each cell holds these bits.
@@ -138,10 +139,13 @@ def _floor_m(patch: Patch, level: NDArray[np.float64], pose: Pose) -> NDArray[np
     lowest = np.full(patch.cells.shape, np.inf)
     np.minimum.at(lowest, patch.index(level[:, :2]), level[:, 2])
     lowest[PATCH // 2, PATCH // 2] = pose.z
-    # The tops of rocks and walls are level too, but no slope leads up to them from the ground.
-    offsets_m = np.hypot(*np.indices((13, 13)) - 6) * CELL_M
+    # Roofs and the tops of rocks are level too, but no slope leads up to them from the ground.
+    offsets_m = np.hypot(*np.indices((5, 5)) - 2) * CELL_M
     rise_m = offsets_m * np.tan(np.radians(STEEPEST_GROUND_DEG))
-    lowest[lowest > ndimage.grey_erosion(lowest, structure=-rise_m) + 0.1] = np.inf
+    climbable = lowest
+    for _ in range(round(CLIMB_M / (2 * CELL_M))):
+        climbable = ndimage.grey_erosion(climbable, structure=-rise_m)
+    lowest[lowest > climbable + 0.1] = np.inf
     nearest = ndimage.distance_transform_edt(
         np.isinf(lowest), return_distances=False, return_indices=True
     )

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from support import flat
 
 import hinterland as hl
@@ -8,10 +9,14 @@ from hinterland.perception.mapping import BLOCKED, SEEN, SeenMap
 from hinterland.perception.routes import Routes
 
 
-def first_look(scene):
+def first_sighting(scene):
     with hl.Simulation(scene) as sim:
         seen = sim.observe("ada")
-    return SeenMap().look(View(seen.rgb, seen.depth, seen.intrinsics, Pose())).patch
+    return SeenMap().look(View(seen.rgb, seen.depth, seen.intrinsics, Pose()))
+
+
+def first_look(scene):
+    return first_sighting(scene).patch
 
 
 def test_the_map_holds_a_wall_and_nothing_of_what_it_hides():
@@ -24,6 +29,13 @@ def test_the_map_holds_a_wall_and_nothing_of_what_it_hides():
 
 def test_hills_are_not_obstacles():
     assert not first_look(flat(world={"scatter": False})).has(BLOCKED).any()
+
+
+def test_a_chimney_is_not_an_obstacle_standing_on_the_roof():
+    for heading_deg in range(0, 360, 45):
+        cottage = {"asset": "cottage", "at": [-7, 11], "heading_deg": heading_deg}
+        sighting = first_sighting(flat(cottage))
+        assert sighting.above_m == pytest.approx(sighting.standing[:, 2], abs=0.5)
 
 
 def test_a_route_keeps_clear_of_a_wall():
