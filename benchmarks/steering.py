@@ -1,6 +1,7 @@
 """Does the model steer? Two objects are in view, and only the words of the goal are swapped.
 
 A layout counts as swapped if, under each goal, the first object he walks up to is the one named.
+That is counted twice: by where he stops, and by what he first comes near, if only in passing.
 The control is the same model and mind, with every picture replaced by plain grey.
 """
 
@@ -97,23 +98,43 @@ def make_layout(seed: int, ground: str) -> Layout:
             return layout
 
 
-def first_reached(layout: Layout, goal: str, model: Model) -> str | None:
-    loaded = load_scene(scene(layout, goal=goal))
-    with create_run(loaded, None) as run, Loop(run, lambda name: model) as loop:
+def walk(layout: Layout, goal: str, model: Model) -> dict[str, str | None]:
+    """The first object that he comes within reach of, and the first at which he stops."""
+    passed = None
+    with (
+        create_run(load_scene(scene(layout, goal=goal)), None) as run,
+        Loop(run, lambda name: model) as loop,
+    ):
         while loop.time_s < LIMIT_S:
-            loop.advance()
+            stopped = loop.advance()
             pose = loop.bodies.poses["walker"]
-            for thing in layout["objects"]:
-                if pose.distance_to(*thing["at"]) < radius_m(thing["asset"]) + REACH_M:
-                    return thing["asset"]
-    return None
+            gap_m, nearest = min(
+                (pose.distance_to(*thing["at"]) - radius_m(thing["asset"]), thing["asset"])
+                for thing in layout["objects"]
+            )
+            if gap_m < REACH_M:
+                passed = passed or nearest
+                if stopped:
+                    return {"first_near": passed, "stopped_at": nearest}
+    return {"first_near": passed, "stopped_at": None}
 
 
-def both_goals(seed: int, ground: str, model: Model) -> dict[str, str | None]:
-    """For each object named in the goal, the one that he reached."""
+def both_goals(seed: int, ground: str, model: Model) -> dict[str, dict[str, str | None]]:
+    """A walk for each object, with the goal naming it."""
     layout = make_layout(seed, ground)
     assets = [thing["asset"] for thing in layout["objects"]]
-    return {asset: first_reached(layout, f"Find the {asset}.", model) for asset in assets}
+    return {asset: walk(layout, f"Find the {asset}.", model) for asset in assets}
+
+
+def tally(layouts: list[dict[str, Any]], measure: str) -> dict[str, int]:
+    reached = [{named: walk[measure] for named, walk in each.items()} for each in layouts]
+    walks = [walk for layout in reached for walk in layout.items()]
+    return {
+        "layouts_swapped": sum(list(each) == list(each.values()) for each in reached),
+        "walks_to_named": sum(named == found for named, found in walks),
+        "walks_to_other": sum(found not in (named, None) for named, found in walks),
+        "walks_to_neither": sum(found is None for _, found in walks),
+    }
 
 
 def main() -> None:
@@ -131,13 +152,7 @@ def main() -> None:
             results.case(f"{eyes} {seed}", both_goals, seed, args.ground, wrapped)
             for seed in range(args.first_seed, args.first_seed + args.layouts)
         ]
-        walks = [walk for layout in layouts for walk in layout.items()]
-        summary[eyes] = {
-            "layouts_swapped": sum(list(each) == list(each.values()) for each in layouts),
-            "walks_to_named": sum(named == reached for named, reached in walks),
-            "walks_to_other": sum(reached not in (named, None) for named, reached in walks),
-            "walks_to_neither": sum(reached is None for _, reached in walks),
-        }
+        summary[eyes] = {each: tally(layouts, each) for each in ("stopped_at", "first_near")}
     results.finish(summary)
 
 
