@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from hinterland.models.interface import DEFAULT_MODEL
 from hinterland.runs.record import software
 
 FOLDER = Path(__file__).with_name("figures")
@@ -15,13 +16,12 @@ FOLDER = Path(__file__).with_name("figures")
 def machine() -> dict[str, Any]:
     import torch
 
-    from hinterland.models.loading import best_device
+    from hinterland.models.loading import load_model
 
-    device, dtype = best_device()
     return {
         "cpu": torch.cpu.get_capabilities().get("cpu_name", platform.processor()),
         "cores": os.cpu_count(),
-        "model_on": f"{device} in {dtype}",
+        "default_model_on": load_model(DEFAULT_MODEL).device,
         "python": platform.python_version(),
         **software(),
     }
