@@ -73,21 +73,19 @@ class Renderer:
             return frame
 
     def film(self, drawn: DrawList, camera_to_world: Matrix) -> NDArray[np.uint8]:
-        """Colour alone, with smooth edges and the sun's shadows."""
-        with self._context as context:
+        """Colour alone, with the sun's shadows."""
+        with self._context:
             to_shadow = self._cast_shadows(drawn, camera_to_world[:3, 3])
-            target = self._target("film", [(4, "f1")], samples=min(4, context.max_samples))
+            target = self._target("film", [(4, "f1")])
             self._draw(target, drawn, camera_to_world, to_shadow)
-            resolved = self._target("resolved", [(4, "f1")])
-            context.copy_framebuffer(resolved, target)
-            return self._rgb(resolved)
+            return self._rgb(target)
 
-    def _target(self, name: str, layers: list[tuple[int, str]], samples: int = 0) -> Any:
+    def _target(self, name: str, layers: list[tuple[int, str]]) -> Any:
         if name not in self._targets:
             size = (self._camera.width, self._camera.height)
             self._targets[name] = self._context.framebuffer(
-                [self._context.renderbuffer(size, n, samples, dtype) for n, dtype in layers],
-                self._context.depth_renderbuffer(size, samples=samples),
+                [self._context.renderbuffer(size, n, dtype=dtype) for n, dtype in layers],
+                self._context.depth_renderbuffer(size),
             )
         return self._targets[name]
 

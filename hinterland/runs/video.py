@@ -18,6 +18,8 @@ from hinterland.store.runfile import RunFile
 
 FPS = 24
 WIDTH, HEIGHT = 960, 540
+# Drawing larger and shrinking smooths edges in half the time that multisampling takes on a CPU.
+DRAWN_WIDTH, DRAWN_HEIGHT = 1280, 720
 BT709 = 1
 
 
@@ -31,11 +33,13 @@ def write_video(
     if agent not in tracks:
         raise InputError(f"This run has no agent named {agent!r}. It has: {', '.join(tracks)}.")
     world = stored_world(run, scene)
-    captions = Captions((e for e in run.events() if (e.kind, e.agent) == ("say", agent)), HEIGHT)
+    camera = Camera(width=DRAWN_WIDTH, height=DRAWN_HEIGHT, fov_deg=scene.camera.fov_deg)
+    speeches = (event for event in run.events() if (event.kind, event.agent) == ("say", agent))
+    captions = Captions(speeches, camera.height)
     frames = max(1, round(run.last_tick / TICKS_PER_S * FPS))
     with (
         replacing(path, ".mp4") as partial,
-        Renderer(Camera(width=WIDTH, height=HEIGHT, fov_deg=scene.camera.fov_deg)) as renderer,
+        Renderer(camera) as renderer,
         # With its index at the front, the file plays in a browser before it has all arrived.
         av.open(partial, "w", options={"movflags": "+faststart"}) as container,
     ):
@@ -48,7 +52,9 @@ def write_video(
             drawn = world.draw_list(pose.x, pose.y, others)
             picture = Image.fromarray(renderer.film(drawn, eye_transform(pose)))
             captions.draw(picture, index / FPS)
-            frame = av.VideoFrame.from_image(picture)
-            container.mux(stream.encode(frame.reformat(format="yuv420p", dst_colorspace="ITU709")))
+            frame = av.VideoFrame.from_image(picture).reformat(
+                WIDTH, HEIGHT, "yuv420p", dst_colorspace="ITU709", interpolation="BICUBIC"
+            )
+            container.mux(stream.encode(frame))
             on_progress(index + 1, frames)
         container.mux(stream.encode())
