@@ -46,6 +46,7 @@ def write_video(
         stream = container.add_stream("libx264", FPS, {"crf": "22", "preset": "veryfast"})
         stream.width, stream.height, stream.pix_fmt = WIDTH, HEIGHT, "yuv420p"
         stream.codec_context.colorspace = BT709
+        stream.thread_type = "FRAME"  # so that it encodes while the next frame is drawn
         for index in range(frames):
             others = {name: track.at(index / FPS) for name, track in tracks.items()}
             pose = others.pop(agent)
