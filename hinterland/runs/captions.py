@@ -41,7 +41,7 @@ class Captions:
         pen = ImageDraw.Draw(frame, "RGBA")
         foot, pad = (frame.width / 2, frame.height * 0.93), frame.height / 55
         left, top, right, bottom = pen.textbbox(foot, text, self._font, "md", align="center")
-        pen.rounded_rectangle(
-            (left - 1.5 * pad, top - pad, right + 1.5 * pad, bottom + pad), pad, (8, 14, 18, 165)
-        )
+        box = (left - 1.5 * pad, top - pad, right + 1.5 * pad, bottom + pad)
+        # Off whole pixels, the corners overlap the sides and show as darker lines.
+        pen.rounded_rectangle([round(edge) for edge in box], round(pad), (8, 14, 18, 165))
         pen.text(foot, text, "#fff6e0", self._font, "md", align="center")
