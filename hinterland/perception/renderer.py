@@ -16,6 +16,7 @@ from hinterland.perception.culling import side_planes, visible
 
 NEAR_M = 0.05
 FAR_M = 1000.0  # past the fog, so that nothing is seen to be cut off
+FILMED_RANGE = 0.75  # of the fog's: beyond it, a thing keeps under 3% of its colour
 SHADOW_PX = 2048
 SHADOW_REACH_M = 72.0
 
@@ -116,9 +117,11 @@ class Renderer:
         }
         target.use()
         target.clear()
-        shaders = ("mesh", "mesh") if to_shadow is None else ("mesh", "mesh", "SHADOWS")
+        filming = to_shadow is not None
+        shaders = ("mesh", "mesh", "SHADOWS") if filming else ("mesh", "mesh")
+        range_m = air.range_m * (FILMED_RANGE if filming else 1)
         batches = drawn.moving + drawn.still
-        self._draw_batches(batches, camera_to_world[:3, 3], air.range_m, shaders, uniforms)
+        self._draw_batches(batches, camera_to_world[:3, 3], range_m, shaders, uniforms)
         self._context.enable_only(moderngl.DEPTH_TEST)
         _assign(self._sky.program, uniforms)
         self._sky.render(vertices=3)

@@ -19,7 +19,7 @@ from hinterland.store.runfile import RunFile
 FPS = 24
 WIDTH, HEIGHT = 960, 540
 # Drawing larger and shrinking smooths edges in half the time that multisampling takes on a CPU.
-DRAWN_WIDTH, DRAWN_HEIGHT = 1280, 720
+DRAWN_WIDTH, DRAWN_HEIGHT = 1152, 648
 BT709 = 1
 
 
@@ -43,7 +43,7 @@ def write_video(
         # With its index at the front, the file plays in a browser before it has all arrived.
         av.open(partial, "w", options={"movflags": "+faststart"}) as container,
     ):
-        stream = container.add_stream("libx264", FPS, {"crf": "22", "preset": "veryfast"})
+        stream = container.add_stream("libx264", FPS, {"crf": "24", "preset": "superfast"})
         stream.width, stream.height, stream.pix_fmt = WIDTH, HEIGHT, "yuv420p"
         stream.codec_context.colorspace = BT709
         stream.thread_type = "FRAME"  # so that it encodes while the next frame is drawn
