@@ -139,6 +139,9 @@ def test_gaps_do_not_leak_into_resampled_heights():
 def test_grids_that_cannot_be_placed_are_refused():
     assert_refused(raster(HILL, transform=UTM @ Affine.rotation(20)), "rotated")
     assert_refused(raster(HILL, crs="EPSG:4326"), "cell_m")
+    assert_refused(
+        raster(HILL, crs="+proj=sinu", transform=Affine.translation(8e6, 0) @ UTM), "skew"
+    )
     assert_refused(raster(HILL, crs=None), "cell_m")
     assert_refused(raster(HILL, after={"units": ["K"]}), "metres or feet")
 

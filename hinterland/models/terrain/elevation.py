@@ -72,7 +72,7 @@ def read_elevation(
             f"{path} needs a cell size: set cell_m to a cell's width in metres, above 0"
         )
     heights_m = _heights_m(path, stored, range_m, no_data)
-    if range_m is None and stored.values.dtype == np.uint16 and stored.sides_m is None:
+    if range_m is None and stored.values.dtype.name == "uint16" and stored.sides_m is None:
         rises_m = [np.ma.masked_invalid(abs(np.diff(heights_m, axis=i))).mean() for i in (0, 1)]
         if any(rise_m > MAX_MEAN_SLOPE * sides_m[0] for rise_m in rises_m):
             raise InputError(f"{path} is too steep to be in metres: check cell_m, or {SET_RANGE}")
@@ -145,7 +145,7 @@ def _heights_m(
         if np.any((heights < 0) | (heights > white)):
             raise InputError(f"{path} is no 8-bit, 16-bit or 0-to-1 picture: leave range_m out")
         heights = float(range_m[0]) + heights * (float(range_m[1] - range_m[0]) / white)
-    elif stored.bits <= 8:
+    elif values.dtype == np.uint8:
         raise InputError(
             f"{path} has only {2**stored.bits} levels ({stored.bits}-bit): {SET_RANGE}"
         )

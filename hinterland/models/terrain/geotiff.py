@@ -13,6 +13,7 @@ import rasterio.warp
 
 from hinterland.errors import InputError
 
+MAX_SKEW = 0.1  # the cosine of a cell's corner
 UNIT_M = {
     **dict.fromkeys(["m", "metre", "metres", "meter", "meters"], 1.0),
     **dict.fromkeys(["ft", "foot", "feet"], 0.3048),
@@ -68,7 +69,10 @@ def cell_sides_m(file: Any, path: Path) -> tuple[float, float] | None:
         points = np.transpose(rasterio.warp.transform(crs, globe, x, y, [0, 0, 0]))
     except Exception as error:  # rasterio keeps the classes of GDAL's errors private
         raise InputError(f"{path} has coordinates that are not on Earth: set cell_m") from error
-    measured = np.linalg.norm(points[1:] - points[0], axis=1)
+    up, across = points[1:] - points[0]
+    measured = np.linalg.norm([up, across], axis=1)
+    if crs.is_projected and abs(up @ across) > MAX_SKEW * measured.prod():
+        raise InputError(f"{path} has a projection that skews its cells: reproject it to UTM")
     # Survey projections are true to scale. Others, such as Web Mercator, are far from it.
     true_to_scale = crs.is_projected and np.allclose(stated, measured, rtol=0.01)
     return tuple(stated if true_to_scale else measured)
