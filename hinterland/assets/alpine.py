@@ -33,7 +33,7 @@ def _trunk(radius: float, height: float, colour: str = BARK) -> Shape:
 
 def spruce(rng: Generator) -> Iterator[Shape]:
     yield _trunk(0.2, 2.4)
-    for rings in _tiers(1.3, 9.0, 1.25, 7, rng):
+    for rings in _tiers(1.3, 9.0, 1.23, 7, rng):
         yield loft(rings, "#417a74").painted("#1f4a4e")
 
 

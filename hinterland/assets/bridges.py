@@ -51,19 +51,19 @@ def bridge(rng: Generator) -> Iterator[Shape]:
 
 
 def stone_bridge(rng: Generator) -> Iterator[Shape]:
-    stones, coping = ("#aaa69b", "#9a978f", "#b4ae9e"), "#cfc8b6"
+    stones, coping = ("#94908a", "#83827e", "#a09888"), "#cfc8b6"
     x, span = HALF_WIDTH_M + 0.2, 2.6
 
     def soffit_z(y: float) -> float:
         return FOOT_Z if abs(y) > span else -1.1 + 1.2 * float(np.sqrt(1 - (y / span) ** 2))
 
-    yield from _deck(x + 0.15, 20, ("#b4ac98", "#a39c8a", "#bdb5a2"))
+    yield from _deck(x + 0.15, 20, ("#b8a888", "#a4967a", "#c0b192"))
     curve = [span * float(np.cos(angle)) for angle in np.linspace(np.pi, 0, 10)]
     for k, (a, b) in enumerate(pairwise([-HALF_SPAN_M, -3.8, *curve, 3.8, HALF_SPAN_M])):
         open_below = abs(a + b) / 2 < span
         za, zb = (soffit_z(y) if open_below else FOOT_Z for y in (a, b))
         outline = [(a, za), (b, zb), (b, _deck_z(b) - 0.015), (a, _deck_z(a) - 0.015)]
-        yield prism(outline, 2 * x + 0.3, "#787872").painted(stones[0]).turned("z", 90)
+        yield prism(outline, 2 * x + 0.3, "#565e56").painted(stones[0]).turned("z", 90)
         if open_below:
             ring = [(a, za - 0.02), (b, zb - 0.02), (b * 1.12, zb + 0.28), (a * 1.12, za + 0.28)]
             yield prism(ring, 2 * x + 0.42, (coping, stones[2])[k % 2]).turned("z", 90)

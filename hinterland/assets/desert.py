@@ -25,14 +25,13 @@ def prickly_pear(rng: Generator) -> Iterator[Shape]:
     yield lathe([(0.12, ROOTED), (0.2, 0.2)], 4, CACTUS)
     outline = [(0.07, 0), (0.29, 0.36), (0.22, 0.6), (0, 0.7)]
     pad = lathe(outline, 4, CACTUS).scaled(y=0.36).painted("#8dba66")
-    fruit = lathe([(0.06, 0.66), (0, 0.84)], 3, "#e8407a").painted(glow=0.3)
+    fruit = lathe([(0.02, 0.66), (0.08, 0.78), (0, 0.82)], 3, "#e8407a").painted(glow=0.3)
     for x, z, lean, turn, ripe in [
         (0.02, -0.05, 26, 0, False),
         (-0.02, -0.05, -34, 25, False),
-        (0.36, 0.42, 48, 0, True),
-        (0.2, 0.5, -10, -12, True),
-        (-0.36, 0.44, -22, 25, True),
-        (0.05, 0.0, 42, 110, False),
+        (0.27, 0.42, 52, 0, True),
+        (0.22, 0.46, -6, -12, True),
+        (-0.33, 0.42, -22, 25, True),
     ]:
         for shape in (pad, fruit)[: 1 + ripe]:
             yield shape.turned("y", lean).at(x, 0, z).turned("z", turn)
@@ -67,11 +66,11 @@ def dead_tree(rng: Generator) -> Iterator[Shape]:
 
 
 def sagebrush(rng: Generator) -> Iterator[Shape]:
-    yield lathe([(0.2, ROOTED), (0.3, 0.15)], 4, "#6f6a4c")
-    for angle, lean, size in [(0, 0, 1.1), *((a, 48, 0.95) for a in range(0, 360, 72))]:
-        sprig = hewn([(0.1, -0.1), (0.33, 0.55), (0.22, 0.84), (0, 0.92)], 4, "#66754f", rng, 0.2)
-        placed = sprig.scaled(size, size, size).turned("y", lean + rng.uniform(-8, 8))
-        yield placed.painted("#b4c49c").turned("z", angle)
+    yield lathe([(0.2, ROOTED), (0.24, 0.05), (0, 0.5)], 5, "#5c6844")
+    sprig = lathe([(0, -0.1), (0.13, 0.66), (0, 1.0)], 3, "#566a42")
+    for k in range(19):
+        leaning = sprig.scaled(z=rng.uniform(0.85, 1.15)).turned("y", 15 * k**0.5)
+        yield leaning.painted("#c2d4a0", glow=0.15).turned("z", k * 137)
 
 
 def red_rock(rng: Generator) -> Iterator[Shape]:

@@ -7,7 +7,7 @@ from numpy.random import Generator
 from hinterland.assets.forms import arched, beam, decal, hewn, limb, prism
 from hinterland.assets.joinery import barrel
 from hinterland.assets.landmarks import LAMPLIGHT, PLANK, STONES, TIMBER
-from hinterland.assets.shapes import Shape, box, lathe, leaf, lump, rod
+from hinterland.assets.shapes import Shape, box, lathe, leaf, rod
 
 STRAW, STRAW_TOP = "#b88c34", "#f0d070"
 SAWN = "#dcb67c"
@@ -45,7 +45,8 @@ def cart(rng: Generator) -> Iterator[Shape]:
     for part in (rim, spoke.around(3)):
         yield part.turned("y", 90).at(0.72).around(2).at(0, -0.5, 0.53)
     yield from (beam((x, 0.4, 0.62), (x * 0.8, 1.85, 0.02), 0.09, PLANK) for x in (-0.5, 0.5))
-    yield lump((0.6, 0.92, 0.55), STRAW, rng, 16).painted(STRAW_TOP).at(0, -0.4, 1.1)
+    heap = [(0.52, 0.7), (0.62, 1.15), (0.4, 1.52), (0, 1.66)]
+    yield hewn(heap, 8, STRAW, rng, 0.08).scaled(y=1.55).painted(STRAW_TOP).at(y=-0.4)
 
 
 def barrels(rng: Generator) -> Iterator[Shape]:
@@ -78,8 +79,8 @@ def woodpile(rng: Generator) -> Iterator[Shape]:
 
 
 def haystack(rng: Generator) -> Iterator[Shape]:
-    yield hewn([(1.1, -0.3), (1.2, 0.4), (1.05, 1.1)], 10, "#a87c2c", rng, 0.05).painted("#d4ac4c")
-    for thatch in ([(0.9, 1), (1.25, 0.9), (0.7, 1.8)], [(0.6, 1.7), (0.9, 1.62), (0, 2.45)]):
+    yield hewn([(1.1, -0.3), (1.16, 0.4), (0.95, 1.1)], 10, "#a87c2c", rng, 0.05).painted("#d4ac4c")
+    for thatch in ([(0.9, 1), (1.25, 0.9), (0.55, 1.8)], [(0.5, 1.7), (0.95, 1.55), (0, 2.45)]):
         yield hewn(thatch, 10, "#cca040", rng, 0.07).painted(STRAW_TOP)
     yield box((0.07, 0.07, 0.7), TIMBER).at(z=2.2)
 

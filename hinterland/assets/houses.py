@@ -24,7 +24,9 @@ from hinterland.assets.shapes import Profile, Shape, box, lathe
 
 
 def _window_places(half: float, door: bool) -> tuple[float, ...]:
-    return (-1.85, 1.85) if door else (-1.4, 1.4) if half == HALF_X else (0,)
+    if door:
+        return (-1.85, 1.85)
+    return (-1.4, 1.4) if half == HALF_X else (0,)
 
 
 def _windows(frame: str, shutters: str | None, proud: float = 0) -> Iterator[Shape]:
@@ -99,7 +101,7 @@ def cabin(rng: Generator) -> Iterator[Shape]:
                         yield ring.turned("z", -90 * np.sign(end)).at(end, -0.02, z)
         if half == HALF_X:
             yield _gable(half, top, "#6e4828")
-            for x in np.arange(-2, 2.1, 0.5).tolist():
+            for x in np.linspace(-1.8, 1.8, 7).tolist():
                 yield _strip(x, WALL_TOP, x, top - 0.05 - abs(x) * 0.64, woods[0])
 
     yield from room(("#4a3020", "#4a3020"), TIMBER, STONES[4], "#3f7f62")
@@ -161,9 +163,7 @@ def barn(rng: Generator) -> Iterator[Shape]:
 def _parapet(height: float, colour: str, deck: str) -> Iterator[Shape]:
     yield box((2 * HALF_X - 0.3, 2 * HALF_Y - 0.3, 0.1), deck).at(z=WALL_TOP)
     yield from each_wall(
-        lambda half, _: [
-            box((2 * half - 0.2, 0.32, height), colour).at(0.16, -0.1, WALL_TOP),
-        ]
+        lambda half, _: [box((2 * half - 0.2, 0.32, height), colour).at(0.16, -0.1, WALL_TOP)]
     )
 
 

@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.random import Generator
 
-from hinterland.assets.forms import arched, beam, decal, pane, prism
+from hinterland.assets.forms import arched, beam, decal, limb, pane, prism
 from hinterland.assets.landmarks import LAMPLIGHT, PLANK, STONES, TIMBER
-from hinterland.assets.shapes import Profile, Shape, box, face, lathe
+from hinterland.assets.shapes import Profile, Shape, box, circle, face, lathe
 
 HALF_X, HALF_Y, WALL_TOP = 2.8, 2.4, 2.9  # of the walls' outer faces
 WALL_M, FLOOR_Z = 0.2, 0.05
@@ -46,15 +46,24 @@ def room(colours: tuple[str, str], trim: str, footing: str, quilt: str) -> Itera
     x, y = HALF_X - WALL_M, HALF_Y - WALL_M
     yield box((2 * HALF_X + 0.16, 2 * HALF_Y + 0.16, 0.63), footing).at(z=-0.6)
     yield _walls(0, colours[0]).painted(colours[1])
-    yield _walls(WALL_M, "#b8946a").inside_out().painted("#dcc094", INDOORS)
+    yield _walls(WALL_M, "#e8c088").inside_out().painted("#ecd4a8", INDOORS)
     yield box((0.2, 0.44, DOOR_TOP), trim).at(DOOR_HALF + 0.1, HALF_Y - 0.06)
     yield box((0.2, 0.44, DOOR_TOP), trim).at(-DOOR_HALF - 0.1, HALF_Y - 0.06)
     yield box((2 * DOOR_HALF + 0.64, 0.5, 0.22), trim).at(0, HALF_Y - 0.06, DOOR_TOP)
     for k in range(8):
         board = pane(HALF_X / 4, 2 * HALF_Y, ("#8a5e38", "#7a5130")[k % 2]).turned("x", 90)
         yield board.painted(glow=INDOORS).at((k - 3.5) * HALF_X / 4, HALF_Y, FLOOR_Z)
-    ceiling = pane(2 * x, 2 * y, "#6b4a2e").turned("x", -90).at(0, -y, WALL_TOP - 0.1)
-    yield ceiling.painted(glow=INDOORS)
+    ceiling = pane(2 * x, 2 * y, "#c8a878").turned("x", -90).at(0, -y, WALL_TOP - 0.1)
+    joists = Shape.joined(
+        *(limb([(-x, at, 2.78, 0.14), (x, at, 2.78, 0.14)], 4, TIMBER) for at in (-1.1, 0, 1.1))
+    )
+    wainscot = Shape.joined(
+        *each_wall(
+            lambda *wall: (pane(length, 0.9, "#66887a").at(at) for at, length in spans(*wall)),
+            WALL_M + 0.02,
+        )
+    )
+    yield from (shape.painted(glow=INDOORS) for shape in (ceiling, joists, wainscot.inside_out()))
     yield from (shape.painted(glow=shape.glow or INDOORS) for shape in _furniture(x, y, quilt))
 
 
@@ -74,7 +83,7 @@ def _furniture(x: float, y: float, quilt: str) -> Iterator[Shape]:
     yield box((0.55, 0.1, 0.74), TIMBER).at(y=0.5).around(2).at(x - 0.48, -0.4)
     yield lathe([(0.08, 0), (0.14, 0.14), (0.05, 0.34)], 5, "#4a86a8").at(x - 0.5, -0.1, 0.82)
     for radius, z, colour in [(1.0, 0.06, quilt), (0.7, 0.07, "#dcb878")]:
-        yield face(lathe([(radius, z), (0, z)], 8, colour).triangles[:, 0], colour)
+        yield face(circle(8) * radius, colour).at(z=z)
     for side in (90, 270):
         yield from (
             shape.at(y=-x).turned("z", side) for shape in window(TIMBER, glass="#cfe6f4", z=1.2)
@@ -106,7 +115,7 @@ def roof(pitch: Profile, length: float, colours: Sequence[str], trim: str) -> It
             x, z = x0 + row * dx, z0 + row * dz
             lip = [(x, -half, z), (x, half, z), (x, half, z + 0.12), (x, -half, z + 0.12)]
             yield face(lip, colours[-1]).around(2)
-            joints = np.clip(np.arange(-row % 2 / -2, 4.6) / 4, 0, 1) * length - half
+            joints = np.clip(np.arange(-0.5 * (row % 2), 4.6) / 4, 0, 1) * length - half
             for k, (a, b) in enumerate(pairwise(joints)):
                 tile = [(x, a, z + 0.12), (x, b, z + 0.12)]
                 tile += [(x + dx, b, z + dz + 0.02), (x + dx, a, z + dz + 0.02)]
@@ -129,7 +138,7 @@ def stonework(
         joints = (np.arange(count + 1) + rng.uniform(-0.2, 0.2, count + 1)) / count
         joints[[0, -1]] = 0, 1
         for a, b in pairwise(((joints - 0.5) * length).tolist()):
-            stone = pane(b - a - 0.05, course - 0.05, colours[rng.integers(len(colours))])
+            stone = pane(b - a - 0.05, course - 0.05, colours[int(rng.integers(len(colours)))])
             yield stone.at((a + b) / 2, 0.02, row * course + 0.025)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from numpy.random import Generator
 
 from hinterland.assets.forms import capped, decal, hewn, limb, prism
-from hinterland.assets.shapes import Shape, box, lathe, lump
+from hinterland.assets.shapes import Profile, Shape, box, lathe, lump
 
 ASHLAR = ("#c4baa2", "#b0a68e", "#d2c8b0", "#a39c8a")
 MARBLE, MARBLE_TOP = "#b8b09c", "#eee8d6"
@@ -29,20 +29,19 @@ def ruined_wall(rng: Generator) -> Iterator[Shape]:
         z, rise = (row * 0.52, 0.51) if row else (-0.6, 1.11)
         for arm, length in enumerate(lengths):
             start = 0.3 if (row + arm) % 2 and row < 5 else -0.3
-            count = math.ceil((length - start) / 1.1) if length else 0
+            count = math.ceil((length - start) / 1.5) if length else 0
             for k in range(count):
                 long = (length - start) / count
                 block = _block((long - 0.03, 0.58, rise), rng).at(start + (k + 0.5) * long, 0, z)
                 placed = block.turned("z", 90 * arm).at(-1.75, -1.6)
                 yield from capped(placed, MOSS, 0.9) if k == count - 1 else [placed]
-    yield from (_rubble(x, y, rng) for x, y in [(0.9, -0.6), (-0.7, 1.5), (1.9, -0.8)])
+    yield from (_rubble(x, y, rng) for x, y in [(1.1, -0.7), (-0.7, 1.5)])
 
 
 def ruined_arch(rng: Generator) -> Iterator[Shape]:
-    for x, courses in [(-1.4, 4), (1.4, 4)]:
+    for x in (-1.4, 1.4):
         yield _block((0.95, 1.0, 1.0), rng).at(x, 0, -0.6)
-        for row in range(courses):
-            width = 0.9 if row == courses - 1 else 0.72
+        for row, width in enumerate((0.72, 0.72, 0.72, 0.9)):
             yield _block((width, width + 0.05, 0.49), rng).at(x, 0, 0.4 + row * 0.5)
     for k in range(7):
         a, b = (math.pi * (k + part) / 7 for part in (0.01, 0.99))
@@ -101,7 +100,7 @@ def statue(rng: Generator) -> Iterator[Shape]:
 
 
 def _rune(k: int, size: float, colour: str) -> Shape:
-    outlines = [
+    outlines: list[Profile] = [
         [(0, -1), (0.7, 0), (0, 1), (-0.7, 0)],
         [(-0.8, -0.2), (0.8, -0.2), (0.8, 0.2), (-0.8, 0.2)],
         [(-0.8, -0.7), (0.8, -0.7), (0, 0.8)],

@@ -139,7 +139,7 @@ def rod(start: ArrayLike, end: ArrayLike, radius: float, colour: str, sides: int
     along = np.subtract(end, start, dtype=np.float64)
     half = math.hypot(*along) / 2
     rings = rings_of([(0, -half), (radius, -half), (radius, half), (0, half)], sides)
-    return loft(rings @ (_UPRIGHT @ _frame(along).T) + (along / 2 + start), colour)
+    return loft(rings @ (_UPRIGHT @ _frame(along).T) + np.add(start, along / 2), colour)
 
 
 def hull(points: ArrayLike, colour: str) -> Shape:

@@ -64,9 +64,11 @@ def gentians(rng: Generator) -> Iterator[Shape]:
 
 
 def heather(rng: Generator) -> Iterator[Shape]:
-    for x, y, z in _spots(13, 0.26, rng):
-        sprig = lathe([(0.085, -0.04), (0, z + 0.05)], 3, "#55603f").painted("#de7fdc", glow=0.2)
-        yield sprig.turned("z", z * 3600).turned("y", x * 90).turned("x", -y * 90).at(x, y, -0.01)
+    yield _tuft(6, 0.035, 0.16, "#34562f", "#6c8c48", rng).scaled(z=0.8)
+    spike = leaf([(0, 0, -0.05), (0.036, 0, 0.17), (0, 0, 0.27), (-0.036, 0, 0.17)], "#4c4a5c")
+    for k in range(7):
+        leaning = spike.turned("x", -rng.uniform(5, 35)).at(y=0.02 + 0.02 * k)
+        yield leaning.painted("#ea84e4", glow=0.3).turned("z", 60 + k * 137)
 
 
 def reeds(rng: Generator) -> Iterator[Shape]:
@@ -87,4 +89,4 @@ def pebbles(rng: Generator) -> Iterator[Shape]:
 def barrel_cactus(rng: Generator) -> Iterator[Shape]:
     profile = [(0.1, -0.05), (0.16, 0.08), (0.115, 0.19), (0, 0.225)]
     yield lathe(profile, 7, "#3f7650").painted("#8dba66")
-    yield lathe([(0.055, 0.205), (0, 0.27)], 5, "#f0508a").painted("#ffd040", glow=0.35)
+    yield lathe([(0.07, 0.205), (0, 0.25)], 5, "#f0508a").painted("#ffd040", glow=0.35)
