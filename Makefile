@@ -6,7 +6,7 @@ BIN := .venv/bin
 demo: setup
 	$(BIN)/hinterland run forest
 
-test: setup
+test: setup .venv/validator
 	$(BIN)/pytest
 
 lint: .venv/installed
@@ -17,6 +17,10 @@ lint: .venv/installed
 
 setup: .venv/installed
 	@sh scripts/install-graphics.sh $(BIN)/python
+
+# Khronos's glTF validator. Without npm, the test that uses it is skipped.
+.venv/validator: | .venv/installed
+	if command -v npm >/dev/null; then npm install --silent --prefix $@ gltf-validator; fi
 
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11 ...")'

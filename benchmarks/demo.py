@@ -16,7 +16,7 @@ from results import FOLDER, Results
 from hinterland.agents.controller import TICKS_PER_S
 from hinterland.runs.tracks import read_tracks
 from hinterland.store.runfile import RunFile
-from hinterland.world.terrain import STAGE
+from hinterland.world.chunks import STAGE
 
 COMMAND = Path(sys.executable).with_name("hinterland")
 RSS_UNIT = 1 if sys.platform == "darwin" else 1024

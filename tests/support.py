@@ -32,6 +32,12 @@ def flat(*objects, mind="external", goal="", **blocks):
     }
 
 
+def country(biome, seed, *agents, **world):
+    """Generated land, with an external agent for each dict given."""
+    agents = [{"name": f"a{n}", "mind": "external", **agent} for n, agent in enumerate(agents)]
+    return {"world": {"biome": biome, "seed": seed, **world}, "agents": agents}
+
+
 def woods(mind, seed=1):
     """Level ground with trees and landmarks, which needs no terrain model."""
     return flat(mind=mind, goal="Find a red thing.", world={"terrain": "flat"}, seed=seed)

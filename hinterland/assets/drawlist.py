@@ -8,6 +8,8 @@ from hinterland.assets.mesh import Mesh
 
 Colour = tuple[float, float, float]
 
+SIGHT_M = 100.0  # depth and labels end here, and beyond it there is only a backdrop
+
 # One placed copy of a mesh. `id` is what the instance image shows, and 0 is left for the sky.
 INSTANCE = np.dtype(
     [("position", "<f8", 3), ("heading_deg", "<f8"), ("scale", "<f8"), ("id", "<u4")]
@@ -24,14 +26,15 @@ class Atmosphere:
     skylight: Colour
     zenith: Colour
     fog: Colour
-    range_m: float  # where the fog closes, and sight ends
+    range_m: float  # where the fog closes
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
     mesh: Mesh
     instances: np.ndarray  # (n,) of INSTANCE
-    range_m: float = np.inf  # small things sink from view beyond this
+    range_m: float = np.inf  # things shrink from view as they near this
+    casts_shadow: bool = True
 
 
 @dataclass(frozen=True)
@@ -39,3 +42,4 @@ class DrawList:
     atmosphere: Atmosphere
     still: tuple[Batch, ...]
     moving: tuple[Batch, ...] = ()
+    backdrop: tuple[Batch, ...] = ()  # rough and far off; it sinks away as it nears SIGHT_M

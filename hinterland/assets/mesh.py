@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+HEAD_M = 2.0
+
 
 @dataclass(frozen=True, eq=False)
 class Part:
@@ -35,6 +37,12 @@ class Mesh:
     def radius_m(self) -> float:
         """Of the upright cylinder about the origin that holds the mesh."""
         return max(float(np.hypot(*part.vertices[:, :2].T).max()) for part in self.parts)
+
+    @cached_property
+    def footprint_m(self) -> float:
+        """The same for what a walker can meet, leaving out crowns and eaves."""
+        low = [part.vertices[part.vertices[:, 2] < HEAD_M, :2] for part in self.parts]
+        return float(np.hypot(*np.concatenate(low).T).max())
 
     def to_record(self) -> list[dict[str, Any]]:
         return [vars(part) for part in self.parts]

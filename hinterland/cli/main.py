@@ -15,7 +15,9 @@ from hinterland.agents.controller import ticks_in
 from hinterland.cli.display import console, errors, progress, show_speech
 from hinterland.cli.doctor import examine
 from hinterland.cli.running import film, free_folder, play, present, video_path
+from hinterland.cli.training import train
 from hinterland.errors import HinterlandError, InputError, ReplayError
+from hinterland.runs.gltf import write_glb
 from hinterland.runs.mapmaking import write_map
 from hinterland.runs.record import create_run, stored_scene
 from hinterland.runs.replay import verify_run
@@ -37,6 +39,7 @@ NoVideo = Annotated[bool, Option("--no-video", help="Make only the run file and 
 
 class Format(StrEnum):
     CSV = "csv"
+    GLB = "glb"
 
 
 def _ticks(seconds: float) -> int:
@@ -53,10 +56,11 @@ def run(
     seed: Annotated[int | None, Option(help="Replaces the scene's seed.")] = None,
     mind: Annotated[str | None, Option(help="For all: vlm, frontier, random or external.")] = None,
     model: Annotated[str | None, Option(help="For all: a Hugging Face id or a folder.")] = None,
+    world: Annotated[Path | None, Option(help="An earlier run, in whose world to start.")] = None,
     no_video: NoVideo = False,
 ) -> None:
     """Run a scene, then make its videos and map."""
-    ticks, loaded = _ticks(seconds), load_scene(scene, seed, mind, model)
+    ticks, loaded = _ticks(seconds), load_scene(scene, seed, mind, model, world)
     if not loaded.scene.agents:
         raise InputError(f"{scene} has no agents, so there is nothing to run.")
     folder = out or free_folder(Path(scene).stem)
@@ -139,18 +143,22 @@ def draw_map(
 @app.command()
 def export(
     folder: Run,
-    out: Annotated[Path, Option(help="The folder for the tables.")],
+    out: Annotated[Path, Option(help="A folder for the tables, or a .glb file.")],
     format: Annotated[Format, Option(case_sensitive=False)] = Format.CSV,
 ) -> None:
-    """Write a run's poses, events and model calls as tables."""
+    """Write a run's poses, events and model calls as tables, or its world as a 3D model."""
+    what, write = ("World", write_glb) if format == Format.GLB else ("Tables", write_tables)
     with RunFile.snapshot(folder) as file:
-        write_tables(file, out)
-    console.print(f"Tables: {out}")
+        write(file, out)
+    console.print(f"{what}: {out}")
+
+
+app.command()(train)
 
 
 @app.command()
 def check(scene: Scene) -> None:
-    """Check a scene and its meshes, loading no model."""
+    """Check a scene and the files that it names, loading no model."""
     checked = load_scene(scene).scene
     agents = ", ".join(f"{agent.name} ({agent.mind})" for agent in checked.agents) or "none"
     console.print(f"{scene} is valid. Objects: {len(checked.objects)}. Agents: {agents}.")

@@ -13,7 +13,7 @@ from hinterland.runs.mapmaking import write_map
 from hinterland.runs.tracks import read_tracks
 from hinterland.runs.video import write_video
 from hinterland.store.runfile import FILE_NAME, RunFile
-from hinterland.world.terrain import STAGE
+from hinterland.world.chunks import STAGE
 
 
 def free_folder(stem: str) -> Path:

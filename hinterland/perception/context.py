@@ -4,6 +4,7 @@ import sys
 from dataclasses import dataclass, field
 from importlib import resources
 from typing import Any
+from weakref import ref
 
 import moderngl
 import numpy as np
@@ -15,7 +16,6 @@ INSTALL_GRAPHICS = "sudo apt-get install -y libegl1 libgl1 libgl1-mesa-dri"
 
 # Per drawn copy, relative to the eye, so that float32 is as precise far from the origin as near it.
 PLACEMENT = np.dtype([("offset_scale", "f4", 4), ("sin_cos", "f4", 2), ("id", "u4")])
-KEPT_MESHES = 256  # beyond those in use
 
 
 def open_context() -> Any:
@@ -46,7 +46,7 @@ class Uploads:
         self._context = context
         self.placements = context.buffer(reserve=PLACEMENT.itemsize, dynamic=True)
         self.programs: dict[tuple[str, ...], Any] = {}
-        self._meshes: dict[Mesh, list[Uploaded]] = {}  # least recently used first
+        self._meshes: dict[ref[Mesh], list[Uploaded]] = {}
         self._textures: dict[int, Any] = {}  # by the id of an array that a kept mesh holds
 
     def program(self, vertex: str, fragment: str, *defines: str) -> Any:
@@ -62,9 +62,9 @@ class Uploads:
         return self.programs[key]
 
     def parts(self, mesh: Mesh) -> list[Uploaded]:
-        uploaded = self._meshes.pop(mesh, None) or [self._upload(part) for part in mesh.parts]
-        self._meshes[mesh] = uploaded
-        return uploaded
+        if (key := ref(mesh)) not in self._meshes:
+            self._meshes[key] = [self._upload(part) for part in mesh.parts]
+        return self._meshes[key]
 
     def vertex_array(self, uploaded: Uploaded, program: Any) -> Any:
         if program.glo not in uploaded.arrays:
@@ -77,15 +77,15 @@ class Uploads:
             )
         return uploaded.arrays[program.glo]
 
-    def trim(self, in_use: int) -> None:
-        """Free the meshes that have gone longest undrawn, and the textures that only they had."""
-        stale = list(self._meshes)[: -(in_use + KEPT_MESHES)]
+    def trim(self) -> None:
+        """Free the meshes that nothing else holds any more, and the textures that only they had."""
+        stale = [key for key in self._meshes if key() is None]
         for mesh in stale:
             for uploaded in self._meshes.pop(mesh):
                 for resource in (*uploaded.arrays.values(), uploaded.vertices, uploaded.faces):
                     resource.release()
         if stale:
-            held = {id(part.texture) for mesh in self._meshes for part in mesh.parts}
+            held = {id(each.part.texture) for parts in self._meshes.values() for each in parts}
             for key in self._textures.keys() - held:
                 self._textures.pop(key).release()
 

@@ -8,14 +8,14 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from hinterland.assets.drawlist import Atmosphere, Batch, DrawList
+from hinterland.assets.drawlist import SIGHT_M, Atmosphere, Batch, DrawList
 from hinterland.geometry import rotation
 from hinterland.perception.camera import Camera
 from hinterland.perception.context import Uploads, open_context
 from hinterland.perception.culling import side_planes, visible
 
 NEAR_M = 0.05
-FAR_M = 1000.0  # past the fog, so that nothing is seen to be cut off
+FAR_M = 1200.0  # past the fog, so that nothing is seen to be cut off
 FILMED_RANGE = 0.75  # of the fog's: beyond it, a thing keeps under 3% of its colour
 SHADOW_PX = 2048
 SHADOW_REACH_M = 72.0
@@ -109,6 +109,7 @@ class Renderer:
         air = drawn.atmosphere
         uniforms = {
             **vars(air),
+            "sight_m": min(SIGHT_M, air.range_m),
             "sun_direction": _sun_axes(air)[2],
             "to_clip": to_clip,
             "to_ray": np.linalg.inv(to_screen),
@@ -119,13 +120,13 @@ class Renderer:
         target.clear()
         filming = to_shadow is not None
         shaders = ("mesh", "mesh", "SHADOWS") if filming else ("mesh", "mesh")
-        range_m = air.range_m * (FILMED_RANGE if filming else 1)
-        batches = drawn.moving + drawn.still
-        self._draw_batches(batches, camera_to_world[:3, 3], range_m, shaders, uniforms)
+        range_m, eye = air.range_m * (FILMED_RANGE if filming else 1), camera_to_world[:3, 3]
+        self._draw_batches(drawn.moving + drawn.still, eye, range_m, shaders, uniforms)
+        self._draw_batches(drawn.backdrop, eye, range_m, ("mesh", "mesh", "BACKDROP"), uniforms)
         self._context.enable_only(moderngl.DEPTH_TEST)
         _assign(self._sky.program, uniforms)
         self._sky.render(vertices=3)
-        self._uploads.trim(len(batches))
+        self._uploads.trim()
 
     def _draw_batches(
         self,
@@ -173,7 +174,7 @@ class Renderer:
             self._shadowed = drawn.still, centre
             target.use()
             target.clear()
-            tall = (batch for batch in drawn.still if batch.range_m == np.inf)
+            tall = (batch for batch in drawn.still if batch.casts_shadow)
             self._draw_batches(tall, centre, np.inf, ("mesh", "shadow"), {"to_clip": to_map})
         target.depth_attachment.use(1)
         to_map[:3, 3] = to_map[:3, :3] @ (eye - self._shadowed[1])

@@ -24,6 +24,8 @@ from hinterland.store.runfile import Event, RunFile
 from hinterland.world.bodies import Bodies
 
 CHECKPOINT_TICKS = 30 * TICKS_PER_S
+LOOK_AHEAD_TICKS = 8 * TICKS_PER_S
+LOOK_AHEAD_M = 110.0
 
 
 class Loop:
@@ -36,11 +38,12 @@ class Loop:
         self.on_heard: Callable[[str, Heard], None] = lambda listener, heard: None
         self.scene = stored_scene(run)
         note_environment(run, software())
-        self.world = stored_world(run, self.scene)
-        self.bodies = Bodies(self.world)
         self._resources = ExitStack()
+        self.world = self._resources.enter_context(stored_world(run, self.scene))
+        self.bodies = Bodies(self.world)
         self._resources.callback(self.bodies.close)
         self.tick = 0
+        self.look_ahead = False
         self._events = 0
         self._torn = False  # an exception cut a tick short
         self.agents: dict[str, Agent] = {}
@@ -50,11 +53,12 @@ class Loop:
             )
             self.agents[agent.name] = Agent(make_mind(agent, model))
         if run.last_checkpoint() is None:
-            for agent, at in zip(self.scene.agents, self.scene.starts.values(), strict=True):
-                self.bodies.place(agent.name, *at, agent.heading_deg)
+            for agent, (x, y) in zip(self.scene.agents, self.world.starts.values(), strict=True):
+                self.bodies.place(agent.name, x, y, agent.heading_deg)
             run.add_poses(0, self.bodies.poses)
             self._checkpoint()
         self._recover()
+        self.look_ahead = True  # whether land is begun before it is seen
 
     def __enter__(self) -> Self:
         return self
@@ -112,6 +116,9 @@ class Loop:
         self.run.add_poses(self.tick, self.bodies.poses)
         for name, outcome in ended.items():
             self._end(name, outcome)
+        if self.look_ahead and self.tick % LOOK_AHEAD_TICKS == 1:
+            for pose in self.bodies.poses.values():
+                self.world.terrain.prepare(pose.x, pose.y, LOOK_AHEAD_M)
         if self.tick % CHECKPOINT_TICKS == 0:
             self._checkpoint()
         self._torn = False

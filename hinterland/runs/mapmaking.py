@@ -14,14 +14,17 @@ from hinterland.runs.outputs import replacing
 from hinterland.runs.record import stored_scene, stored_world
 from hinterland.runs.tracks import Track, read_tracks
 from hinterland.store.runfile import RunFile
-from hinterland.world.grid import CHUNK_M, NODE_M, sample
-from hinterland.world.terrain import STAGE
-from hinterland.world.world import World
+from hinterland.world.chunks import STAGE, Chunk
+from hinterland.world.grid import CHUNK_M, NODE_M, ramp, sample
+from hinterland.world.palette import mix
+from hinterland.world.world import Tile, World
 
 SIDE_PX = 1200
 OVERSAMPLE = 2
 MARGIN_M = 105.0
+LEAST_NAMED_PX = 110  # across a chunk; on a smaller scale, sites are only marked
 CONTOUR_M = 2.0
+TRAIL, SHALLOWS, DEEPS = (150, 104, 62), (112, 178, 226), (58, 122, 196)
 PAPER, INK = "#f1ead8", "#2b2620"
 ROUTE_COLOURS = ("#d63a2a", "#2a62d6", "#9a35c4", "#e08a00", "#00959c", "#d6338f")
 LEGEND = "Ring: start. Large dot: end. Small dots: speech. Contours: 2 m. Blank: not yet made."
@@ -49,7 +52,7 @@ class Sheet:
 
 
 def write_map(run: RunFile, path: Path) -> None:
-    world, tracks = stored_world(run, stored_scene(run)), read_tracks(run)
+    tracks = read_tracks(run)
     walked = np.concatenate([t.poses[:, :2] for t in tracks.values()] or [np.zeros((1, 2))])
     side_px, side_m = SIDE_PX * OVERSAMPLE, np.ptp(walked, axis=0).max() + 2 * MARGIN_M
     sheet = Sheet(
@@ -62,9 +65,8 @@ def write_map(run: RunFile, path: Path) -> None:
         for key in run.land_ticks(STAGE)
         if np.abs(np.add(key, 0.5) * CHUNK_M - sheet.middle_m).max() < (side_m + CHUNK_M) / 2
     ]
-    for key in chunks:
-        _draw_relief(sheet, world, *key)
-    _draw_things(sheet, world, chunks)
+    with stored_world(run, stored_scene(run)) as world:
+        _draw_land(sheet, world, chunks)
     speeches = [event for event in run.events() if event.kind == "say"]
     for (name, track), colour in zip(tracks.items(), cycle(ROUTE_COLOURS)):
         _draw_route(sheet, name, track, [e.tick for e in speeches if e.agent == name], colour)
@@ -73,43 +75,61 @@ def write_map(run: RunFile, path: Path) -> None:
         sheet.image.reduce(OVERSAMPLE).save(partial)
 
 
-def _draw_relief(sheet: Sheet, world: World, i: int, j: int) -> None:
-    chunk = world.terrain.chunk(i, j)
+def _draw_land(sheet: Sheet, world: World, chunks: list[tuple[int, int]]) -> None:
+    """In two passes, so that no chunk paints over its neighbour's trees."""
+    for key in chunks:
+        _draw_relief(sheet, world.terrain.chunk(*key), *key)
+    sites = []
+    for key in chunks:
+        _draw_things(sheet, world, tile := world.tile(*key))
+        sites += tile.chunk.sites
+    for kind, x, y in sites:
+        if CHUNK_M * sheet.px_per_m > LEAST_NAMED_PX:
+            sheet.write(sheet.px((x, y - 9)), kind)
+        else:
+            sheet.pen.circle(sheet.px((x, y)).tolist(), 4, INK)
+    for things in world.objects:
+        outline = _draw_footprint(sheet, things.batch.mesh, things.batch.instances[0])
+        sheet.write((outline[:, 0].mean(), outline[:, 1].max() + 8), things.name)
+
+
+def _draw_relief(sheet: Sheet, chunk: Chunk, i: int, j: int) -> None:
     corners = sheet.px(np.array([[i, j + 1], [i + 1, j]]) * CHUNK_M)
     (left, top), (right, bottom) = np.rint(corners).astype(int).tolist()
     x_m, y_m = np.meshgrid(
         np.linspace(0, CHUNK_M, max(2, right - left)), np.linspace(CHUNK_M, 0, max(2, bottom - top))
     )
-    slopes = np.array(np.gradient(chunk.heights_m, NODE_M))
-    east, north = sample(slopes[0], x_m, y_m), sample(slopes[1], x_m, y_m)
+    grids = (*np.gradient(chunk.heights_m, NODE_M), chunk.heights_m, chunk.depth_m)
+    east, north, heights_m, depth_m = (sample(grid, x_m, y_m) for grid in grids)
+    trodden = sample(chunk.trodden / 255, x_m, y_m)
     light = 1 + 0.3 * np.tanh(2.2 * (east - north))  # from the north-west
-    band = sample(chunk.heights_m, x_m, y_m) // CONTOUR_M
-    light[:-1, :-1][(band[:-1, :-1] != band[1:, :-1]) | (band[:-1, :-1] != band[:-1, 1:])] *= 0.72
-    bare = sample(chunk.bare, x_m, y_m)[..., None]
-    colours = ((1 - bare) * (168, 188, 138) + bare * (212, 194, 152)) * light[..., None]
+    band = heights_m // CONTOUR_M
+    light[:-1, :-1][(band[:-1, :-1] != band[1:, :-1]) | (band[:-1, :-1] != band[:-1, 1:])] *= 0.8
+    ground = np.dstack([sample(layer, x_m, y_m) for layer in np.moveaxis(chunk.colours, 2, 0)])
+    colours = mix(0.6 * ground + 88, TRAIL, trodden.clip(0) ** 1.3) * light[..., None]
+    colours[depth_m > 0] = mix(SHALLOWS, DEEPS, ramp(depth_m, 0, 2))[depth_m > 0]
     sheet.image.paste(Image.fromarray(colours.clip(0, 255).astype(np.uint8)), (left, top))
 
 
-def _draw_things(sheet: Sheet, world: World, chunks: list[tuple[int, int]]) -> None:
-    named = [(things.name, things.batch.mesh, things.batch.instances) for things in world.objects]
+def _draw_things(sheet: Sheet, world: World, tile: Tile) -> None:
     pen = sheet.pen
-    for key in chunks:
-        scatter = world.scatter(*key)
-        named += [(n, world.assets[n], scatter[n]) for n in world.biome.landmarks if n in scatter]
-        for asset in [each.asset for each in world.biome.solids if each.asset in scatter]:
-            mesh = world.assets[asset]
-            fill = (*_colour(mesh), 190)
-            for instance in scatter[asset]:
-                radius_px = 0.55 * mesh.radius_m * instance["scale"] * sheet.px_per_m
-                pen.circle(sheet.px(instance["position"]).tolist(), radius_px, fill)
-    for name, mesh, instances in named:
-        (west, south, _), (east, north, _) = mesh.bounds
-        footprint = np.array([[west, south], [east, south], [east, north], [west, north]])
+    for asset, instances in tile.solids.items():
+        mesh = world.terrain.mesh(asset)
+        fill = (*_colour(mesh), 170)
         for instance in instances:
-            turned = footprint @ rotation(instance["heading_deg"])[:2, :2].T * instance["scale"]
-            outline = sheet.px(turned + instance["position"][:2])
-            pen.polygon(outline.ravel().tolist(), _colour(mesh), INK, width=3)
-            sheet.write((outline[:, 0].mean(), outline[:, 1].max() + 8), name)
+            if asset in tile.chunk.built and mesh.radius_m < 2 * mesh.footprint_m:
+                _draw_footprint(sheet, mesh, instance)
+            elif (radius_px := 0.5 * mesh.radius_m * instance["scale"] * sheet.px_per_m) > 1.5:
+                pen.circle(sheet.px(instance["position"]).tolist(), radius_px, fill)
+
+
+def _draw_footprint(sheet: Sheet, mesh: Mesh, instance: np.void) -> NDArray[np.float64]:
+    (west, south, _), (east, north, _) = mesh.bounds
+    footprint = np.array([[west, south], [east, south], [east, north], [west, north]])
+    turned = footprint @ rotation(instance["heading_deg"])[:2, :2].T * instance["scale"]
+    outline = sheet.px(turned + instance["position"][:2])
+    sheet.pen.polygon(outline.ravel().tolist(), _colour(mesh), INK, width=2)
+    return outline
 
 
 def _colour(mesh: Mesh) -> tuple[int, ...]:

@@ -1,38 +1,48 @@
 """Laying down a new run, and raising its scene and world again from the file alone."""
 
 import logging
+import math
 import platform
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict, replace
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
+from typing import Any
 
-from hinterland.assets.library import build_asset
 from hinterland.assets.mesh import Mesh
-from hinterland.models.terrain import SHIPPED_WEIGHTS
+from hinterland.scenes.grounds import stored_meshes
 from hinterland.scenes.loading import LoadedScene
 from hinterland.scenes.scene import Scene
 from hinterland.store.runfile import RunFile
-from hinterland.world.biomes import BIOMES
+from hinterland.world.overlay import Overlay
+from hinterland.world.starts import dry_out, free_ground
 from hinterland.world.terrain import Terrain
-from hinterland.world.world import FIGURE, Meshes, World
+from hinterland.world.world import World
 
 PACKAGES = ("hinterland", "numpy", "scipy", "torch", "diffusers", "transformers", "pybullet")
+START_SPACING_M = 1.5
+STANDING_M = 0.5
 
 log = logging.getLogger("hinterland")
 
 
 def create_run(loaded: LoadedScene, folder: Path | None, planned_ticks: int = 0) -> RunFile:
-    """The run keeps its meshes and terrain weights, so it outlives both."""
-    scene = loaded.scene
-    assets = [*BIOMES[scene.world.biome].assets, FIGURE]
-    distinct = list(dict.fromkeys(loaded.meshes))
+    """The run keeps its meshes, terrain weights and heightmap, so it outlives them all."""
+    distinct, grounds = list(dict.fromkeys(loaded.meshes)), loaded.grounds
     run = RunFile.create(folder)
-    run.set_meta("scene", scene.model_dump())
+    run.set_meta("scene", loaded.scene.model_dump())
     run.set_meta("planned_ticks", planned_ticks)
-    run.set_meta("assets", [[name, build_asset(name).to_record()] for name in assets])
     run.set_meta("meshes", [mesh.to_record() for mesh in distinct])
     run.set_meta("object_meshes", [distinct.index(mesh) for mesh in loaded.meshes])
-    if scene.world.terrain == "diffusion":
-        run.set_meta("terrain_weights", run.blobs.put(SHIPPED_WEIGHTS.read_bytes()))
+    if grounds.weights:
+        run.set_meta("terrain_weights", run.blobs.put(grounds.weights))
+    if grounds.heightmap:
+        run.set_meta("heightmap", vars(grounds.heightmap))
+    if grounds.earlier:
+        with RunFile.snapshot(grounds.earlier) as earlier:
+            run.inherit_land(earlier)
     run.commit()
     return run
 
@@ -41,14 +51,36 @@ def stored_scene(run: RunFile) -> Scene:
     return Scene.model_validate(run.meta("scene"))
 
 
-def stored_world(run: RunFile, scene: Scene) -> World:
-    distinct = [Mesh.from_record(record) for record in run.meta("meshes")]
-    meshes = Meshes(
-        assets={name: Mesh.from_record(record) for name, record in run.meta("assets")},
-        objects=[distinct[index] for index in run.meta("object_meshes")],
-    )
-    terrain = Terrain(scene.world, scene.world_seed, run)
-    return World(terrain, BIOMES[scene.world.biome], meshes, scene.objects, scene.starts)
+@contextmanager
+def stored_world(run: RunFile, scene: Scene) -> Iterator[World]:
+    meshes = stored_meshes(run)
+    with closing(Terrain(scene.world, scene.world_seed, run)) as terrain:
+        terrain.lay(Overlay.from_record(run.meta("overlay")))
+        if (starts := run.meta("starts")) is None:
+            starts = _settle(terrain, scene, meshes)
+            run.set_meta("overlay", asdict(terrain.overlay))
+            run.set_meta("starts", starts)
+        names = [agent.name for agent in scene.agents]
+        objects = zip(scene.objects, meshes, strict=True)
+        yield World(terrain, objects, dict(zip(names, starts, strict=True)))
+
+
+def _settle(terrain: Terrain, scene: Scene, meshes: list[Mesh]) -> list[Any]:
+    """Make ground for all that the scene has placed, then find some for the other agents."""
+    taken = [(agent.at, 1.0) for agent in scene.agents if agent.at]
+    spots: Iterator[tuple[float, float]] = ((n * START_SPACING_M, 0.0) for n in count())
+    if scene.world.terrain != "flat":
+        for thing, mesh in zip(scene.objects, meshes, strict=True):
+            taken.append((thing.at[:2], (radius_m := mesh.radius_m * thing.scale(mesh)) + 1))
+            if len(thing.at) == 2:
+                dry_out(terrain, thing.at, radius_m, way_out=False)
+        for at in filter(None, (agent.at for agent in scene.agents)):
+            dry_out(terrain, at, STANDING_M, way_out=True)
+        spots = free_ground(terrain)
+    free = (spot for spot in spots if all(math.dist(spot, at) > room_m for at, room_m in taken))
+    starts = [list(agent.at or next(free)) for agent in scene.agents]
+    terrain.lay(replace(terrain.overlay, clearings=terrain.overlay.clearings + starts))
+    return starts
 
 
 def note_environment(run: RunFile, facts: dict[str, str]) -> None:

@@ -31,6 +31,7 @@ def verify_run(
         recorded.journal.check_seals()
         derived.rewind()
         with Loop(derived, _no_model) as loop:
+            loop.look_ahead = False
             for _ in range(ticks := recorded.last_tick):
                 loop.advance()
                 on_progress(loop.tick, ticks)

@@ -32,13 +32,13 @@ def write_video(
     scene, tracks = stored_scene(run), read_tracks(run)
     if agent not in tracks:
         raise InputError(f"This run has no agent named {agent!r}. It has: {', '.join(tracks)}.")
-    world = stored_world(run, scene)
     camera = Camera(width=DRAWN_WIDTH, height=DRAWN_HEIGHT, fov_deg=scene.camera.fov_deg)
     speeches = (event for event in run.events() if (event.kind, event.agent) == ("say", agent))
     captions = Captions(speeches, camera.height)
     frames = max(1, round(run.last_tick / TICKS_PER_S * FPS))
     with (
         replacing(path, ".mp4") as partial,
+        stored_world(run, scene) as world,
         Renderer(camera) as renderer,
         # With its index at the front, the file plays in a browser before it has all arrived.
         av.open(partial, "w", options={"movflags": "+faststart"}) as container,

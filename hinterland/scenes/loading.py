@@ -14,8 +14,10 @@ from hinterland.assets.library import build_asset, build_box
 from hinterland.assets.loading import load_mesh
 from hinterland.assets.mesh import Mesh
 from hinterland.errors import InputError, first_line
+from hinterland.scenes.grounds import Grounds, load_grounds, move_into
 from hinterland.scenes.mistakes import Mistake, mistakes_in, report
 from hinterland.scenes.scene import Scene
+from hinterland.world.settings import WorldSettings
 
 BUILT_IN = {path.stem: path for path in Path(__file__).with_name("builtin").glob("*.yaml")}
 MAX_FILE_MB = 2
@@ -28,6 +30,7 @@ SceneSource = str | os.PathLike[str] | Mapping[str, Any]
 class LoadedScene:
     scene: Scene
     meshes: list[Mesh]  # one for each object
+    grounds: Grounds
 
 
 def load_scene(
@@ -35,14 +38,21 @@ def load_scene(
     seed: int | None = None,
     mind: str | None = None,
     model: str | None = None,
+    world: Path | None = None,
 ) -> LoadedScene:
-    """`mind` and `model` replace those of every agent. Meshes in a dict are found from here."""
+    """`mind` and `model` replace those of every agent, and the run `world` replaces that block.
+
+    Files named in a dict are found from the working folder.
+    """
     if isinstance(source, Mapping):
         label, folder, document = "scene", Path(), source
     else:
         path = BUILT_IN.get(str(source), Path(source).expanduser())
         label, folder, document = str(source), path.parent, _read(path)
     scene = _validate(label, document)
+    stated = WorldSettings() if world else scene.world
+    if not world and stated.from_run:
+        world = folder / Path(stated.from_run).expanduser()
 
     changed: dict[str, Any] = scene.model_dump() | ({} if seed is None else {"seed": seed})
     for agent in changed["agents"]:
@@ -64,9 +74,17 @@ def load_scene(
                 raise InputError("it is flat, so height_m cannot scale it. Check `up`.")
         except InputError as error:
             mistakes.append((("objects", index, "mesh"), str(error)))
+    grounds = Grounds(earlier=world) if world else load_grounds(scene.world, folder, mistakes)
+    if world and not mistakes:
+        try:
+            scene, meshes = move_into(world, scene, meshes, stated)
+        except InputError as error:
+            if not stated.from_run:
+                raise
+            mistakes.append((("world", "from_run"), str(error)))
     if mistakes:
         raise report(label, document, mistakes)
-    return LoadedScene(scene, meshes)
+    return LoadedScene(scene, meshes, grounds)
 
 
 def _validate(label: str, document: Any) -> Scene:

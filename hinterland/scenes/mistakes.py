@@ -55,7 +55,7 @@ def _keys_at(location: Location) -> list[str]:
     for key in location:
         if isinstance(key, str):
             annotation: Any = block.model_fields[key].annotation
-            (block,) = get_args(annotation) or (annotation,)
+            block = (get_args(annotation) or (annotation,))[-1]
     return list(block.model_fields)
 
 

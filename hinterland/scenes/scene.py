@@ -1,6 +1,5 @@
 """A whole scene, and what must hold between its blocks."""
 
-import math
 from collections import Counter
 from typing import Any
 
@@ -12,7 +11,6 @@ from hinterland.settings import Settings
 from hinterland.world.settings import HearingSettings, ObjectSettings, WorldSettings
 
 VERSION = 1
-START_SPACING_M = 1.5
 
 
 class Scene(Settings):
@@ -42,11 +40,3 @@ class Scene(Settings):
     @property
     def world_seed(self) -> int:
         return self.seed if self.world.seed is None else self.world.seed
-
-    @property
-    def starts(self) -> dict[str, tuple[float, float]]:
-        """Agents with no `at` take the free places of a row that runs east from the origin."""
-        given = {agent.name: (agent.at[0], agent.at[1]) for agent in self.agents if agent.at}
-        row = ((index * START_SPACING_M, 0.0) for index in range(3 * len(self.agents)))
-        free = (at for at in row if all(math.dist(at, other) > 1 for other in given.values()))
-        return {agent.name: given.get(agent.name) or next(free) for agent in self.agents}

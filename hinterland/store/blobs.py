@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import re
 import sqlite3
 import zlib
 from typing import Any
@@ -19,7 +20,7 @@ class Blobs:
     def put(self, data: bytes) -> str:
         digest = hashlib.sha256(data).hexdigest()
         if not self._db.execute("SELECT 1 FROM blobs WHERE hash = ?", (digest,)).fetchone():
-            self._db.execute("INSERT INTO blobs VALUES (?, ?)", (digest, zlib.compress(data)))
+            self._db.execute("INSERT INTO blobs VALUES (?, ?)", (digest, zlib.compress(data, 1)))
         return digest
 
     def get(self, digest: str) -> bytes:
@@ -32,6 +33,12 @@ class Blobs:
         if hashlib.sha256(data).hexdigest() != digest:
             raise damaged
         return data
+
+    def adopt(self, other: "Blobs", packed: str) -> None:
+        """Copy in the blobs that a packed value of another file names."""
+        for digest in re.findall(r"[0-9a-f]{64}", packed):
+            rows = other._db.execute("SELECT hash, data FROM blobs WHERE hash = ?", (digest,))
+            self._db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", rows)
 
     def pack(self, value: Any) -> str:
         """JSON in which each array is a reference, so an unchanged array is stored once."""

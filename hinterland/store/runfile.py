@@ -15,6 +15,7 @@ from hinterland.store.journal import Journal
 from hinterland.store.schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
 
 FILE_NAME = "run.sqlite"
+LAND_META = ("terrain_weights", "heightmap", "overlay")
 TEMPORARY = ""  # SQLite's name for a private database that spills to disk and vanishes on close
 
 
@@ -40,11 +41,13 @@ def _connect(folder: Path, mode: str) -> sqlite3.Connection:
     except sqlite3.DatabaseError as error:
         db.close()
         raise InputError(f"{path} cannot be read as a run: {error}.") from None
-    if application == APPLICATION_ID and version <= FORMAT_VERSION:
+    if application == APPLICATION_ID and version == FORMAT_VERSION:
         return db
     db.close()
     if application != APPLICATION_ID:
         raise InputError(f"{path} is not a Hinterland run.")
+    if version < FORMAT_VERSION:
+        raise InputError(f"{path} has format {version}, from before any release. Run it again.")
     raise InputError(
         f"{path} has format {version}, and this Hinterland reads up to {FORMAT_VERSION}. "
         "Upgrade Hinterland to open it."
@@ -125,6 +128,20 @@ class RunFile:
 
     def land(self, stage: str, i: int, j: int) -> Any:
         return self._value("SELECT value FROM land WHERE (stage, i, j) = (?, ?, ?)", stage, i, j)
+
+    def has_land(self, stage: str, i: int, j: int) -> bool:
+        query = "SELECT 1 FROM land WHERE (stage, i, j) = (?, ?, ?)"
+        return self._db.execute(query, (stage, i, j)).fetchone() is not None
+
+    def inherit_land(self, earlier: "RunFile") -> None:
+        """Take over another run's land, with all that it was made from and has had laid on it."""
+        for *key, value in earlier._db.execute("SELECT stage, i, j, value FROM land"):
+            self._db.execute("INSERT INTO land VALUES (?, ?, ?, 0, ?)", (*key, value))
+            self.blobs.adopt(earlier.blobs, value)
+        for key, value in earlier._db.execute("SELECT key, value FROM meta"):
+            if key in LAND_META or key.startswith("asset "):
+                self._db.execute("INSERT INTO meta VALUES (?, ?)", (key, value))
+                self.blobs.adopt(earlier.blobs, value)
 
     def add_land(self, stage: str, i: int, j: int, value: Any) -> None:
         row = (stage, i, j, self.last_tick, self.blobs.pack(value))

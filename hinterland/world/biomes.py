@@ -1,64 +1,73 @@
-"""What sets one kind of country apart: its relief, ground, plants and light."""
+"""What sets one kind of country apart: its relief, cover, water and light."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-from hinterland.assets.drawlist import Atmosphere
+import numpy as np
 
-Rgb = tuple[int, int, int]
-
-
-@dataclass(frozen=True)
-class Species:
-    asset: str
-    per_hectare: tuple[float, float]  # in hollows, and on ridges
-    scale: tuple[float, float] = (0.8, 1.3)
+from hinterland.assets.drawlist import SIGHT_M, Atmosphere
+from hinterland.world import covers
+from hinterland.world.climate import Climate, mixed_shares
+from hinterland.world.covers import Cover
+from hinterland.world.grid import Grid
 
 
 @dataclass(frozen=True)
 class Biome:
-    relief: float  # 1 keeps the slopes of the mountains that the model learned from
-    hollow_ground: Rgb
-    ridge_ground: Rgb
-    bare_ground: Rgb
-    solids: tuple[Species, ...]
-    undergrowth: tuple[Species, ...]
-    landmarks: tuple[str, ...]
+    # From the model's metres to the world's. It only ever rises, so drained land still drains.
+    relief: Callable[[Grid], Grid]
+    covers: tuple[Cover, ...]
     atmosphere: Atmosphere
+    stream_nodes: int = 14  # the catchment, in coarse nodes, at which a stream rises
+    leafy: bool = False  # its ground is strewn with leaves
+    shares: Callable[[Climate], Grid] = lambda climate: np.ones_like(climate.slope)[None]
 
-    @property
-    def assets(self) -> list[str]:
-        return [*(species.asset for species in self.solids + self.undergrowth), *self.landmarks]
+
+def _benches(heights_m: Grid) -> Grid:
+    """Level beds of rock, with scarps between them."""
+    return 0.75 * heights_m + 1.4 * np.sin(heights_m * (2 * np.pi / 14))
 
 
-FOREST = Biome(
-    relief=0.55,
-    hollow_ground=(70, 108, 62),
-    ridge_ground=(98, 106, 58),
-    bare_ground=(116, 94, 66),
-    solids=(
-        Species("pine", (50, 170)),
-        Species("oak", (70, 15)),
-        Species("birch", (30, 12)),
-        Species("fir", (15, 35), (0.7, 1.4)),
-        Species("bush", (35, 15)),
-        Species("rock", (12, 25), (0.7, 1.4)),
-    ),
-    undergrowth=(
-        Species("grass", (4500, 3500)),
-        Species("fern", (1500, 400)),
-        Species("flowers", (450, 100)),
-        Species("mushrooms", (70, 110)),
-    ),
-    landmarks=("well", "tower", "cottage", "campfire"),
-    atmosphere=Atmosphere(
-        sun_bearing_deg=250,
-        sun_elevation_deg=33,
-        sunlight=(1.25, 0.92, 0.55),
-        skylight=(0.36, 0.47, 0.58),
-        zenith=(0.025, 0.06, 0.13),
-        fog=(0.10, 0.19, 0.23),
-        range_m=100,
-    ),
+def _peaks(heights_m: Grid) -> Grid:
+    """The model's slopes in the valleys, and half as much again on the heights."""
+    return 1.3 * heights_m + 0.3 * (np.sqrt(heights_m**2 + 100) - 10)
+
+
+def _vales_and_peaks(heights_m: Grid) -> Grid:
+    """As gentle as meadows in the lowlands, and as steep as the alps above."""
+    return 0.9 * heights_m + 0.55 * (np.sqrt((heights_m - 10) ** 2 + 100) - 14)
+
+
+DUSK = Atmosphere(
+    sun_bearing_deg=250,
+    sun_elevation_deg=33,
+    sunlight=(1.25, 0.92, 0.55),
+    skylight=(0.36, 0.47, 0.58),
+    zenith=(0.025, 0.06, 0.13),
+    fog=(0.10, 0.19, 0.23),
+    range_m=SIGHT_M,
 )
+DAY = Atmosphere(
+    sun_bearing_deg=225,
+    sun_elevation_deg=38,
+    sunlight=(1.12, 0.98, 0.74),
+    skylight=(0.44, 0.52, 0.66),
+    zenith=(0.10, 0.27, 0.72),
+    fog=(0.56, 0.70, 0.86),
+    range_m=900,
+)
+GLARE = replace(DAY, sunlight=(1.05, 0.88, 0.66), zenith=(0.09, 0.30, 0.66), fog=(0.72, 0.74, 0.76))
+THIN_AIR = replace(DAY, sun_elevation_deg=30, zenith=(0.05, 0.17, 0.60), fog=(0.52, 0.66, 0.86))
 
-BIOMES = {"forest": FOREST}
+BIOMES = {
+    "forest": Biome(lambda heights_m: 0.55 * heights_m, (covers.FOREST,), DUSK, leafy=True),
+    "meadow": Biome(lambda heights_m: 0.45 * heights_m, (covers.MEADOW,), DAY),
+    "desert": Biome(_benches, (covers.DESERT,), GLARE, stream_nodes=32),
+    "alpine": Biome(_peaks, (covers.ALPINE,), THIN_AIR),
+    "mixed": Biome(
+        _vales_and_peaks,
+        (covers.FOREST, covers.MEADOW, covers.DESERT, covers.ALPINE),
+        DAY,
+        shares=mixed_shares,
+    ),
+}

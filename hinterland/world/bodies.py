@@ -13,6 +13,7 @@ RADIUS_M = 0.3
 HEIGHT_M = 1.8
 STEP_UP_M = 0.3
 MAX_CLIMB = 1.0  # rise over run
+WADING_M = 0.7
 SUBSTEP_M = 0.1  # well under the radius, because meshes are thin shells
 SKIN_M = 0.002
 
@@ -28,7 +29,7 @@ class Bodies:
 
     def place(self, name: str, x: float, y: float, heading_deg: float) -> None:
         self._collider.surround(self._world.solids_near(x, y, RADIUS_M))
-        ground_m = self._world.ground_m(x, y)
+        ground_m, _ = self._world.terrain.underfoot(x, y)
         z = self._collider.floor_m(x, y, ground_m + STEP_UP_M, ground_m)
         self.poses[name] = Pose(x, y, z, heading_deg % 360)
 
@@ -47,13 +48,15 @@ class Bodies:
     def _substep(self, pose: Pose, forward_m: float, others: list[Pose]) -> Pose:
         x, y = pose.ahead(forward_m)
         for _ in range(3):
-            ground_m = self._world.ground_m(x, y)
+            ground_m, water_m = self._world.terrain.underfoot(x, y)
             z = self._collider.floor_m(x, y, pose.z + STEP_UP_M, ground_m)
             depth_m, out = self._collider.deepest_overlap(np.array([x, y, z]))
             if depth_m < SKIN_M:
                 moved = replace(pose, x=x, y=y, z=z)
                 too_steep = ground_m - pose.z > MAX_CLIMB * abs(forward_m)
-                return pose if too_steep or _presses_on(pose, moved, others) else moved
+                too_deep = water_m - z > WADING_M and z < pose.z
+                stopped = too_steep or too_deep or _presses_on(pose, moved, others)
+                return pose if stopped else moved
             x, y = (
                 np.array([x, y]) + out[:2] * depth_m / np.maximum(out[:2] @ out[:2], 0.5)
             ).tolist()

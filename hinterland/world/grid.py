@@ -1,12 +1,18 @@
-"""The square of height nodes under one chunk, indexed [x, y], with one more node all round."""
+"""The world's grids, all indexed [x, y], and the square of height nodes under one chunk."""
+
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hinterland.models.terrain.levels import COARSE_FACTOR
+
+CELL_M = 4.0  # of the fine level
+COARSE_M = CELL_M * COARSE_FACTOR
 CHUNK_M = 48.0
 NODE_M = 2.0
 SPANS = int(CHUNK_M / NODE_M)
-NODES_M = (np.arange(SPANS + 3) - 1) * NODE_M  # from the chunk's south-west corner
+NODES_M = (np.arange(SPANS + 3) - 1) * NODE_M  # from the chunk's corner, with one more all round
 
 Grid = NDArray[np.float64]
 
@@ -22,13 +28,59 @@ def sample(nodes: Grid, x_m: Grid, y_m: Grid) -> Grid:
     return np.where(u + v <= 1, lower, upper)
 
 
-def triangles() -> NDArray[np.uint32]:
-    """Faces over the (SPANS + 1, SPANS + 1) inner nodes, split as `sample` splits them."""
-    index = np.arange((SPANS + 1) ** 2, dtype=np.uint32).reshape(SPANS + 1, SPANS + 1)
+def sample_one(nodes: Grid, x_m: float, y_m: float) -> float:
+    """The same for one point, as a body asks at every stride, in a tenth of the time."""
+    (i, u), (j, v) = divmod(x_m / NODE_M + 1, 1), divmod(y_m / NODE_M + 1, 1)
+    (here, north), (east, far) = nodes[int(i) : int(i) + 2, int(j) : int(j) + 2].tolist()
+    if u + v <= 1:
+        return here * (1 - u - v) + east * u + north * v
+    return far * (u + v - 1) + east * (1 - v) + north * (1 - u)
+
+
+def triangles(spans: int = SPANS) -> NDArray[np.uint32]:
+    """Faces over (spans + 1, spans + 1) nodes, split as `sample` splits them."""
+    index = np.arange((spans + 1) ** 2, dtype=np.uint32).reshape(spans + 1, spans + 1)
     here, east, north, far = index[:-1, :-1], index[1:, :-1], index[:-1, 1:], index[1:, 1:]
     return np.stack([here, east, north, east, far, north], axis=-1).reshape(-1, 3)
 
 
-def distances_m(x_m: float, y_m: float) -> Grid:
-    """From every node to a point of the chunk."""
-    return np.hypot(NODES_M[:, None] - x_m, NODES_M[None, :] - y_m)
+def chunk_nodes(i: int, j: int) -> Grid:
+    """(2, n, n) positions in the world."""
+    return np.stack(np.meshgrid(i * CHUNK_M + NODES_M, j * CHUNK_M + NODES_M, indexing="ij"))
+
+
+def cell_places(i: int, j: int, size: int) -> Grid:
+    """(2, size, size) positions of a block of fine cells."""
+    return np.mgrid[i : i + size, j : j + size] * CELL_M
+
+
+def squares_near(xy: Grid, reach_m: float, side_m: float) -> list[tuple[int, int]]:
+    """The indices of the squares that come within reach of the box about (2, ...) points."""
+    xs, ys = (
+        range(int((axis.min() - reach_m) // side_m), int((axis.max() + reach_m) // side_m) + 1)
+        for axis in xy
+    )
+    return list(product(xs, ys))
+
+
+def slopes(heights_m: Grid, spacing_m: float) -> Grid:
+    return np.hypot(*np.gradient(heights_m, spacing_m))
+
+
+def ramp(value: Grid, low: float, high: float) -> Grid:
+    """Smoothly from 0 at `low` to 1 at `high`, which may be the lesser."""
+    t = np.clip((value - low) / (high - low), 0, 1)
+    return t * t * (3 - 2 * t)
+
+
+def nearest_on(line: Grid, xy: Grid) -> tuple[Grid, Grid]:
+    """How far (2, ...) points are from a line of (n, 2 + k) rows, and its k values there."""
+    start, step = line[:-1], np.diff(line, axis=0)
+    dx, dy = xy[0][..., None] - start[:, 0], xy[1][..., None] - start[:, 1]
+    length2 = np.maximum(step[:, 0] ** 2 + step[:, 1] ** 2, 1e-12)
+    along = ((dx * step[:, 0] + dy * step[:, 1]) / length2).clip(0, 1)
+    away2 = (dx - along * step[:, 0]) ** 2 + (dy - along * step[:, 1]) ** 2
+    best = away2.argmin(axis=-1)
+    along = np.take_along_axis(along, best[..., None], -1)
+    values = start[best, 2:] + along * step[best, 2:]
+    return np.sqrt(away2.min(axis=-1)), np.moveaxis(values, -1, 0)

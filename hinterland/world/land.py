@@ -1,107 +1,137 @@
-"""Base heights: an endless grid, outpainted window by window on a fixed lattice.
+"""Base land, in stages: layout, sites, fine heights, trails, earthworks, then scatter.
 
-Window (a, b) covers the cells from STRIDE * (a, b) - WINDOW / 2. Windows with both indices even
-are sampled from nothing; any other continues the neighbours that have fewer odd indices. So a
-window rests on at most eight others, and never on the order of visits. Grids are indexed [x, y].
+Each stage is a function of the seed and the place, and reads only earlier stages near that place.
 """
 
 from collections.abc import Callable
-from functools import cache, lru_cache
-from itertools import product
-from typing import TYPE_CHECKING
+from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy import ndimage
 
+from hinterland.assets.mesh import Mesh
 from hinterland.keyed import keyed_rng
-from hinterland.models.terrain.levels import (
-    COARSE,
-    COARSE_FACTOR,
-    FINE,
-    OVERLAP,
-    STRIDE,
-    WINDOW,
-    Level,
-    enlarge,
-)
+from hinterland.models.terrain.levels import FINE, WINDOW, enlarge
 from hinterland.store.runfile import RunFile
+from hinterland.world import water
+from hinterland.world.chunks import Chunk, Things
+from hinterland.world.earthworks import REACH_M, Works
+from hinterland.world.furnishing import Place, furnish
+from hinterland.world.grid import (
+    CELL_M,
+    CHUNK_M,
+    NODE_M,
+    Grid,
+    cell_places,
+    chunk_nodes,
+    ramp,
+    slopes,
+    squares_near,
+)
+from hinterland.world.lattice import Lattice
+from hinterland.world.layout import Layout
+from hinterland.world.palette import ground_colours
+from hinterland.world.sampler import Sampler
+from hinterland.world.scatter import Soil, strew_solids, strew_undergrowth
+from hinterland.world.sites import DISTRICT_M, Sites
+from hinterland.world.trails import Trails
 
-if TYPE_CHECKING:
-    from hinterland.models.terrain.outpaint import TerrainModel
-
-CELL_M = 4.0
-HALF = WINDOW // 2
-# Where a neighbour at each offset overlaps a window, in the window's own cells.
-SHARED = {-1: slice(0, OVERLAP), 0: slice(None), 1: slice(STRIDE, WINDOW)}
+HALO_CELLS = 3
+CHUNK_CELLS = int(CHUNK_M / CELL_M)
+PINNED_M = 0.6 * CELL_M  # cells this near the middle of a stream are its bed
 
 
-def _owners(cells: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The earliest-made window along one axis that covers each cell."""
-    pair, within = np.divmod(cells + HALF, 2 * STRIDE)
-    return 2 * pair + (within >= WINDOW)
-
-
-class Lattice:
-    """One level of the model, in heights of fine cells. What is stored wins over the model."""
-
+class Land:
     def __init__(
         self,
-        level: Level,
-        model: Callable[[], "TerrainModel"],
-        seed: int,
+        layout: Layout,
         run: RunFile,
-        coarser: "Lattice | None" = None,
+        sampler: Sampler | None,
+        mesh: Callable[[str], Mesh],
     ) -> None:
-        self._level = level
-        self._model = model
-        self._seed = seed
-        self._run = run
-        self._coarser = coarser
-        self._window = lru_cache(256)(self._load_window)
+        self._layout = layout
+        self._mesh = mesh
+        self._sites = Sites(layout)
+        self.trails = Trails(layout, self._sites)
+        self.place = lru_cache(64)(self._furnish)
+        self.fine = sampler and Lattice(
+            FINE, sampler, layout.seed, run, layout.heightmap, self._brief
+        )
 
-    def cells(self, i: int, j: int, size: int) -> NDArray[np.float64]:
-        """The (size, size) block that begins at cell (i, j)."""
-        xs, ys = np.arange(i, i + size), np.arange(j, j + size)
-        x_owners, y_owners = _owners(xs), _owners(ys)
-        block = np.empty((size, size))
-        for a, b in product(np.unique(x_owners).tolist(), np.unique(y_owners).tolist()):
-            x_in, y_in = x_owners == a, y_owners == b
-            local = np.ix_(xs[x_in] - a * STRIDE + HALF, ys[y_in] - b * STRIDE + HALF)
-            block[np.ix_(x_in, y_in)] = self._window(a, b)[local]
-        return block
+    def chunk(self, i: int, j: int) -> Chunk:
+        layout, xy = self._layout, chunk_nodes(i, j)
+        model_m, smooth_m, guide_m, model_slope = self._surfaces(i, j)
+        shore, works = layout.water.shore(xy), self._works(xy)
 
-    def _load_window(self, a: int, b: int) -> NDArray[np.float32]:
-        window = self._run.land(self._level.name, a, b)
-        if window is None:
-            rng = keyed_rng(self._seed, self._level.name, a, b)
-            window = self._model().outpaint(self._level, self._known(a, b), self._guide(a, b), rng)
-            self._run.add_land(self._level.name, a, b, window)
-        return window
+        heights_m = layout.relief(model_m + (smooth_m - model_m) * ramp(works.way_m, 6, 1.5))
+        heights_m = works.pads(water.raise_rims(heights_m, shore, layout.relief))
+        heights_m = water.cut_streams(heights_m, shore, layout.relief)
+        heights_m = works.abutments(heights_m, shore.stream_m)
+        depth_m = water.depths(heights_m, shore, layout.relief)
 
-    def _known(self, a: int, b: int) -> NDArray[np.float64]:
-        known = np.full((WINDOW, WINDOW), np.nan)
-        for da, db in product(*[(-1, 0, 1) if index % 2 else (0,) for index in (a, b)]):
-            if da or db:
-                neighbour = self._window(a + da, b + db)
-                known[SHARED[da], SHARED[db]] = neighbour[SHARED[-da], SHARED[-db]]
-        return known
+        ridge = 0.5 + 0.5 * np.tanh((model_m - guide_m) / 1.5)
+        water_m = np.minimum(shore.stream_m, np.where(depth_m > -1.5, -8 * depth_m, np.inf))
+        climate = layout.climate(xy, model_m, model_slope, ridge, water_m)
+        trodden = works.trodden * (depth_m < 0)
+        colours = ground_colours(layout.biome, climate, slopes(heights_m, NODE_M), trodden)
 
-    def _guide(self, a: int, b: int) -> NDArray[np.float64] | None:
-        if self._coarser is None:
+        solids: Things = {}
+        undergrowth: Things = {}
+        if layout.peopled:
+            soil = Soil(heights_m, depth_m, works.room_m, works.headroom_m, trodden, climate)
+            rng = keyed_rng(layout.seed, "scatter", i, j)
+            solids = strew_solids(soil, layout.biome, self._mesh, rng)
+            undergrowth = strew_undergrowth(soil, layout.biome, rng)
+        for instances in (*solids.values(), *undergrowth.values()):
+            instances["position"] += (i * CHUNK_M, j * CHUNK_M, 0)
+        return Chunk(
+            heights_m,
+            depth_m,
+            colours.clip(0, 255).astype(np.uint8),
+            (trodden * 255).astype(np.uint8),
+            solids,
+            undergrowth,
+            works.built_in(i, j),
+            works.sites_in(i, j),
+        )
+
+    def _works(self, xy: Grid) -> Works:
+        districts = squares_near(xy, REACH_M, DISTRICT_M) if self._layout.peopled else []
+        places = [place for key in districts if (place := self.place(*key))]
+        trails = dict.fromkeys(trail for key in districts for trail in self.trails.through(*key))
+        return Works(places, list(trails), xy)
+
+    def _surfaces(self, i: int, j: int) -> list[Grid]:
+        """On a chunk's nodes: the model's heights, those smoothed, their guide and their slope."""
+        block = i * CHUNK_CELLS - HALO_CELLS, j * CHUNK_CELLS - HALO_CELLS
+        size = CHUNK_CELLS + 1 + 2 * HALO_CELLS
+        guide = self._layout.guide(*block, size)
+        cells = self.fine.cells(*block, size) if self.fine else guide
+        smooth = ndimage.correlate(cells, np.full((3, 3), 1 / 9))
+        grids = cells, (smooth + guide) / 2, guide, slopes(cells, CELL_M)
+        return [enlarge(grid[1:-1, 1:-1], int(CELL_M / NODE_M))[1:-1, 1:-1] for grid in grids]
+
+    def _brief(self, i: int, j: int) -> tuple[Grid, Grid]:
+        """The model is given stream beds and hubs, so that it grows the land around them."""
+        xy = cell_places(i, j, WINDOW)
+        shore = self._layout.water.shore(xy, far_m=CELL_M)
+        bed = shore.stream_m < PINNED_M - 2
+        for away_m, _ in shore.lakes:
+            bed &= away_m > water.RIM_M - 8
+        kept = np.where(bed, shore.stream_level_m, np.nan)
+        for key in squares_near(xy, 0, DISTRICT_M) if self._layout.peopled else []:
+            if site := self._sites.district(*key).site:
+                kept[(np.abs(xy - site.hub[:, None, None] - 1) < CELL_M).all(axis=0)] = site.model_m
+        return self._layout.guide(i, j, WINDOW), kept
+
+    def _furnish(self, a: int, b: int) -> Place | None:
+        if (site := self._sites.district(a, b).site) is None:
             return None
-        i, j = ((index * STRIDE - HALF) // COARSE_FACTOR - 1 for index in (a, b))
-        nodes = self._coarser.cells(i, j, WINDOW // COARSE_FACTOR + 3)
-        return enlarge(nodes, COARSE_FACTOR)[:WINDOW, :WINDOW]
-
-
-def diffusion_land(seed: int, run: RunFile) -> Lattice:
-    """The fine level on top of the coarse, from the weights that the run keeps."""
-
-    @cache
-    def model() -> "TerrainModel":
-        # Stored land needs no torch, and importing it takes seconds.
-        from hinterland.models.terrain.outpaint import TerrainModel
-
-        return TerrainModel(run.blobs.get(run.meta("terrain_weights")))
-
-    return Lattice(FINE, model, seed, run, coarser=Lattice(COARSE, model, seed, run))
+        biome, zero = self._layout.biome, np.zeros(1)
+        climate = self._layout.climate(
+            site.hub[:, None], zero + site.model_m, zero, zero, zero + 99
+        )
+        houses = biome.covers[biome.shares(climate).argmax()].houses
+        trails = [trail.points for trail in self.trails.through(a, b)]
+        rng = keyed_rng(self._layout.seed, "furnishing", a, b)
+        return furnish(site, (a, b), trails, houses, self._mesh, rng)

@@ -1,50 +1,111 @@
-"""The base land as a whole: chunks on demand, kept in the run file."""
+"""The land as a whole: chunks on demand, kept in the run file, with the overlay on them."""
 
-from functools import lru_cache
+from collections import deque
+from functools import cache
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hinterland.assets.drawlist import SIGHT_M
+from hinterland.assets.library import build_asset
+from hinterland.assets.mesh import Mesh
 from hinterland.errors import InputError
+from hinterland.models.terrain.elevation import Elevation
 from hinterland.settings import WORLD_LIMIT_M
 from hinterland.store.runfile import RunFile
 from hinterland.world.biomes import BIOMES
-from hinterland.world.chunks import Chunk, make_chunk
-from hinterland.world.grid import CHUNK_M, sample
-from hinterland.world.land import CELL_M, diffusion_land
+from hinterland.world.chunks import STAGE, Chunk
+from hinterland.world.grid import CELL_M, CHUNK_M, COARSE_M, sample, sample_one
+from hinterland.world.heightmap import Heightmap
+from hinterland.world.land import Land
+from hinterland.world.layout import Layout
+from hinterland.world.overlay import Overlay
+from hinterland.world.sampler import Sampler
 from hinterland.world.settings import WorldSettings
 
-STAGE = "chunk"
+RECENT_CHUNKS = 16  # stay in memory with no one near
+COARSE_REACH_M = 1000.0  # as far as the far view and the water about a walker usually read
 
 
 class Terrain:
     cell_m = CELL_M
 
     def __init__(self, settings: WorldSettings, seed: int, run: RunFile) -> None:
-        self._biome = BIOMES[settings.biome]
-        self._scatter = settings.scatter
-        self._seed = seed
         self._run = run
-        self._land = diffusion_land(seed, run) if settings.terrain == "diffusion" else None
-        self.chunk = lru_cache(256)(self._load_chunk)
+        self._sampler = None
+        if settings.terrain != "flat":
+            self._sampler = Sampler(lambda: run.blobs.get(run.meta("terrain_weights")))
+        stored = run.meta("heightmap")
+        heightmap = stored and Heightmap(Elevation(**stored))
+        self.mesh = cache(self._load_mesh)
+        biome = BIOMES[settings.biome]
+        self.layout = Layout(biome, seed, run, self._sampler, heightmap, settings.scatter)
+        self.land = Land(self.layout, run, self._sampler, self.mesh)
+        self.overlay = Overlay()
+        self._held: WeakValueDictionary[tuple[int, int], Chunk] = WeakValueDictionary()
+        self._recent: deque[Chunk] = deque(maxlen=RECENT_CHUNKS)
 
-    def _load_chunk(self, i: int, j: int) -> Chunk:
-        if stored := self._run.land(STAGE, i, j):
-            return Chunk(**stored)
-        chunk = make_chunk(i, j, self._land, self._biome, self._seed, self._scatter)
-        self._run.add_land(STAGE, i, j, vars(chunk))
+    def close(self) -> None:
+        if self._sampler:
+            self._sampler.close()
+
+    def lay(self, overlay: Overlay) -> None:
+        if overlay.fills != self.overlay.fills:
+            self._held.clear()
+        self.overlay = overlay
+
+    def prepare(self, x: float, y: float, ahead_m: float = 0.0) -> None:
+        """Begin in the background on the land that is seen from within `ahead_m` of a point."""
+        levels = (self.layout.coarse, COARSE_M, COARSE_REACH_M), (self.land.fine, CELL_M, SIGHT_M)
+        for lattice, cell_m, reach_m in levels:
+            if lattice:
+                half = int((reach_m + ahead_m) / cell_m)
+                lattice.prepare(round(x / cell_m) - half, round(y / cell_m) - half, 2 * half)
+
+    def chunk(self, i: int, j: int) -> Chunk:
+        if (chunk := self._held.get((i, j))) is None:
+            if stored := self._run.land(STAGE, i, j):
+                base = Chunk(**stored)
+            else:
+                self.prepare((i + 0.5) * CHUNK_M, (j + 0.5) * CHUNK_M, CHUNK_M - SIGHT_M)
+                base = self.land.chunk(i, j)
+                self._run.add_land(STAGE, i, j, vars(base))
+            chunk = self._held[i, j] = self.overlay.filled(base, i, j)
+            self._recent.append(chunk)
         return chunk
 
     def heights(self, xs: ArrayLike, ys: ArrayLike) -> NDArray[np.float64]:
-        """Ground heights at points, in the shape to which `xs` and `ys` broadcast."""
+        """Heights of the ground, under any water, in the shape to which `xs` and `ys` broadcast."""
+        return self._sample("heights_m", xs, ys)
+
+    def depths(self, xs: ArrayLike, ys: ArrayLike) -> NDArray[np.float64]:
+        """Depths of water, which are 0 on dry ground."""
+        return self._sample("depth_m", xs, ys).clip(0)
+
+    def underfoot(self, x: float, y: float) -> tuple[float, float]:
+        """The heights of the ground and of the water's surface, which is lower where it is dry."""
+        (i, u), (j, v) = divmod(x, CHUNK_M), divmod(y, CHUNK_M)
+        chunk = self.chunk(int(i), int(j))
+        ground_m = sample_one(chunk.heights_m, u, v)
+        return ground_m, ground_m + sample_one(chunk.depth_m, u, v)
+
+    def _sample(self, grid: str, xs: ArrayLike, ys: ArrayLike) -> NDArray[np.float64]:
         points = np.stack(np.broadcast_arrays(xs, ys), axis=-1).astype(np.float64)
         if not (np.abs(points) <= 2 * WORLD_LIMIT_M).all():
             raise InputError(f"Positions must be numbers within {WORLD_LIMIT_M:,.0f} m of zero.")
         tiles, within = np.divmod(points.reshape(-1, 2), CHUNK_M)
-        heights = np.empty(len(tiles))
+        values = np.empty(len(tiles))
         order = np.lexsort(tiles.T)
         for group in np.split(order, np.flatnonzero(np.diff(tiles[order], axis=0).any(1)) + 1):
             if len(group):
                 chunk = self.chunk(*tiles[group[0]].astype(int).tolist())
-                heights[group] = sample(chunk.heights_m, *within[group].T)
-        return heights.reshape(points.shape[:-1])
+                values[group] = sample(getattr(chunk, grid), *within[group].T)
+        return values.reshape(points.shape[:-1])
+
+    def _load_mesh(self, asset: str) -> Mesh:
+        """The run keeps each built-in mesh that it uses, so its land always looks as it did."""
+        if stored := self._run.meta(f"asset {asset}"):
+            return Mesh.from_record(stored)
+        self._run.set_meta(f"asset {asset}", (mesh := build_asset(asset)).to_record())
+        return mesh

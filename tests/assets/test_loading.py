@@ -48,5 +48,5 @@ def test_a_run_keeps_a_mesh_whose_file_has_gone(tmp_path):
 @pytest.mark.parametrize("name", ASSETS)
 def test_every_asset_meets_the_ground_and_has_sound_normals(name):
     mesh = build_asset(name)
-    assert -1.1 < mesh.bounds[0, 2] <= 0.01 < mesh.bounds[1, 2]
+    assert -1.9 < mesh.bounds[0, 2] <= 0.01 < mesh.bounds[1, 2]
     assert np.allclose(np.linalg.norm(mesh.parts[0].normals, axis=1), 1, atol=1e-3)

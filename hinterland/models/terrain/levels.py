@@ -29,8 +29,8 @@ class Level:
     steps: int
 
 
-COARSE = Level("coarse", widths=(32, 48, 64, 64), in_channels=3, unit=3.5, steps=32)
-FINE = Level("fine", widths=(32, 48, 64), in_channels=4, unit=0.5, steps=16)
+COARSE = Level("coarse", widths=(32, 48, 64, 64), in_channels=3, unit=3.5, steps=12)
+FINE = Level("fine", widths=(32, 48, 64), in_channels=4, unit=0.5, steps=8)
 
 
 def enlarge(nodes: NDArray[np.floating], factor: int) -> NDArray[np.float64]:

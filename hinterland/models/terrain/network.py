@@ -1,9 +1,12 @@
 """The mask-conditioned UNet and its noise schedule."""
 
+import safetensors.torch
 import torch
-from diffusers import DDIMScheduler, UNet2DModel
+from diffusers import UNet2DModel
 
-from hinterland.models.terrain.levels import WINDOW, Level
+from hinterland.models.terrain.levels import COARSE, FINE, WINDOW, Level
+
+SCHEDULE = {"beta_schedule": "squaredcos_cap_v2", "prediction_type": "v_prediction"}
 
 
 def build_unet(level: Level) -> UNet2DModel:
@@ -21,13 +24,16 @@ def build_unet(level: Level) -> UNet2DModel:
     )
 
 
-def build_scheduler() -> DDIMScheduler:
-    return DDIMScheduler(
-        beta_schedule="squaredcos_cap_v2",
-        prediction_type="v_prediction",
-        timestep_spacing="trailing",
-        clip_sample=False,
-    )
+def load_unets(weights: bytes) -> torch.nn.ModuleDict:
+    """Both levels, by name."""
+    with torch.device("meta"):  # initialising would draw on the user's global random stream
+        unets = torch.nn.ModuleDict({level.name: build_unet(level) for level in (COARSE, FINE)})
+    tensors = {name: tensor.float() for name, tensor in safetensors.torch.load(weights).items()}
+    for name, tensor in tensors.items():
+        if tensor.ndim == 4:
+            tensors[name] = tensor.contiguous(memory_format=torch.channels_last)
+    unets.load_state_dict(tensors, assign=True)
+    return unets
 
 
 def predict_velocity(

@@ -1,23 +1,24 @@
 """Sampling one window of terrain."""
 
+import threading
+
 import numpy as np
-import safetensors.torch
 import torch
+from diffusers import DPMSolverMultistepScheduler
 from numpy.typing import NDArray
 
-from hinterland.models.terrain.levels import COARSE, FINE, WINDOW, Level, baseline, conditioning
-from hinterland.models.terrain.network import build_scheduler, build_unet, predict_velocity
+from hinterland.models.terrain.levels import WINDOW, Level, baseline, conditioning
+from hinterland.models.terrain.network import SCHEDULE, load_unets, predict_velocity
+
+SPACING = 1.6  # steps crowd toward low noise, where the small landforms are settled
 
 
 class TerrainModel:
     """Both levels, on the CPU in float32, so that land does not depend on the graphics card."""
 
     def __init__(self, weights: bytes) -> None:
-        with torch.device("meta"):  # initialising would draw on the user's global random stream
-            self._unets = torch.nn.ModuleDict({lv.name: build_unet(lv) for lv in (COARSE, FINE)})
-        tensors = {name: t.float() for name, t in safetensors.torch.load(weights).items()}
-        self._unets.load_state_dict(tensors, assign=True)
-        self._unets.eval()
+        self._unets = load_unets(weights).eval()
+        self._usual_threads = torch.get_num_threads()
 
     @torch.inference_mode()
     def outpaint(
@@ -26,18 +27,31 @@ class TerrainModel:
         heights: NDArray[np.floating],
         guide: NDArray[np.floating] | None,
         rng: np.random.Generator,
-    ) -> NDArray[np.float32]:
-        """Fill the NaN cells of a (WINDOW, WINDOW) grid, and keep the others exactly.
+    ) -> NDArray[np.floating]:
+        """Fill the NaN cells of a (WINDOW, WINDOW) grid. Call it on a thread kept for the purpose.
 
-        Windows are sampled singly, since a batch would change the last bits.
+        Windows are sampled singly and on one core, since a batch or more cores could change the
+        last bits.
         """
         known = ~np.isnan(heights)
+        if known.all():
+            return heights
+        self._keep_to_one_core()
         conditions = torch.from_numpy(conditioning(level, heights, known, guide))[None]
         sample = torch.from_numpy(rng.standard_normal((1, 1, WINDOW, WINDOW), np.float32))
-        scheduler = build_scheduler()
-        scheduler.set_timesteps(level.steps)
+        scheduler = DPMSolverMultistepScheduler(**SCHEDULE)
+        times = 980 * np.linspace(1, 0, level.steps + 1)[:-1] ** SPACING
+        scheduler.set_timesteps(timesteps=times.astype(int).tolist())
         for timestep in scheduler.timesteps:
             velocity = predict_velocity(self._unets[level.name], sample, conditions, timestep)
             sample = scheduler.step(velocity, timestep, sample).prev_sample
         made = sample[0, 0].numpy() * level.unit + baseline(heights, known, guide)
-        return np.where(known, heights, made).astype(np.float32)
+        return np.where(known, heights, made)
+
+    def _keep_to_one_core(self) -> None:
+        """torch sets this thread's count and also that of threads to come. Put the latter back."""
+        if torch.get_num_threads() > 1:
+            torch.set_num_threads(1)
+            other = threading.Thread(target=torch.set_num_threads, args=[self._usual_threads])
+            other.start()
+            other.join()

@@ -5,6 +5,7 @@ uniform vec3 skylight;
 uniform vec3 zenith;
 uniform vec3 fog;
 uniform float range_m;
+uniform float sight_m;
 
 // Fog takes the colour of the sky behind it, so far things fade with no outline.
 vec3 sky(vec3 direction) {

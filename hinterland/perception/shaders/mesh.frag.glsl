@@ -17,11 +17,13 @@ layout(location = 1) out float out_depth;
 layout(location = 2) out uint out_id;
 
 void main() {
-    float away = length(v_position) / range_m;
+    float away = length(v_position);
+    bool far_view = range_m > sight_m;
     float sun = 1.0;
 #ifdef SHADOWS
-    // The map is centred near the eye. Far off, its shadows give way to an even half shade.
-    sun = mix(texture(shadow_map, v_shadow), 0.4, smoothstep(0.35, 0.5, away));
+    // The map is centred near the eye. Far off, its shadows give way to an even shade, which is deep
+    // in country so wooded that there is no far view.
+    sun = mix(texture(shadow_map, v_shadow), far_view ? 1.0 : 0.4, smoothstep(35.0, 50.0, away));
 #endif
     vec3 colour = v_ambient + v_direct * sun;
 #ifdef TEXTURED
@@ -31,8 +33,10 @@ void main() {
 #endif
     colour *= texel.rgb * texel.rgb;
 #endif
-    float clear = 1.0 - smoothstep(0.0, 1.0, away);
-    out_colour = display(mix(v_sky, colour, clear * clear));
-    out_depth = away < 1.0 ? 1.0 / gl_FragCoord.w : 0.0;
-    out_id = away < 1.0 ? v_id : 0u;
+    float clear = 1.0 - smoothstep(0.0, range_m, away);
+    clear *= far_view ? 1.0 - 0.3 * away / range_m : clear;  // a haze, or a fog that closes in
+    out_colour = display(mix(v_sky, colour, clear));
+    bool sensed = away < sight_m && v_id != 0u;
+    out_depth = sensed ? 1.0 / gl_FragCoord.w : 0.0;
+    out_id = sensed ? v_id : 0u;
 }

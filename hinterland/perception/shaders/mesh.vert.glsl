@@ -28,8 +28,12 @@ vec3 turned(vec3 v) {
 }
 
 void main() {
-    float grown = clamp(4.0 - 4.0 * length(offset_scale.xy) / sink_m, 0.0, 1.0);
+    float grown = clamp((sink_m - length(offset_scale.xy)) / 6.5, 0.0, 1.0);
     v_position = offset_scale.xyz + turned(vertex) * offset_scale.w * grown;
+#ifdef BACKDROP
+    float beyond = length(v_position.xy) - sight_m;
+    v_position.z -= max(6.0 - 0.7 * beyond, 0.0) + max(2.5 - 0.02 * beyond, 0.0);
+#endif
     gl_Position = to_clip * vec4(v_position, 1.0);
 
     vec3 facing = turned(normal);

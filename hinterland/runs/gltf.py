@@ -1,0 +1,74 @@
+"""The explored world as one glTF binary."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import trimesh
+from PIL import Image
+
+from hinterland.assets.drawlist import Batch
+from hinterland.assets.mesh import Mesh, Part
+from hinterland.errors import InputError
+from hinterland.geometry import rotation
+from hinterland.runs.outputs import replacing
+from hinterland.runs.record import stored_scene, stored_world
+from hinterland.store.runfile import RunFile
+from hinterland.world.chunks import STAGE
+from hinterland.world.world import GROUND_ID, World
+
+Z_UP_TO_Y_UP = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]], np.float64)
+
+
+def write_glb(run: RunFile, path: Path) -> None:
+    """Each mesh is stored once, and each copy is a node. Undergrowth is left out."""
+    if not (chunks := sorted(run.land_ticks(STAGE))):
+        raise InputError("This run has made no land, so there is no world to export.")
+    scene = trimesh.Scene()
+    names: dict[Mesh, list[str]] = {}
+    materials: dict[tuple[int, bool], Any] = {}
+    with replacing(path, ".glb") as partial, stored_world(run, stored_scene(run)) as world:
+        for name, batch in _batches(world, chunks):
+            if batch.mesh not in names and len(batch.instances):
+                names[batch.mesh] = [
+                    f"{name} {len(names)}.{n}" for n in range(len(batch.mesh.parts))
+                ]
+                for key, part in zip(names[batch.mesh], batch.mesh.parts, strict=True):
+                    scene.geometry[key] = _geometry(part, materials)
+            for instance in batch.instances:
+                placed = np.eye(4)
+                placed[:3, :3] = rotation(instance["heading_deg"]) * instance["scale"]
+                placed[:3, 3] = instance["position"]
+                for key in names[batch.mesh]:
+                    node = f"{name} {len(scene.graph.transforms.node_data)}"
+                    scene.graph.update(node, matrix=Z_UP_TO_Y_UP @ placed, geometry=key)
+        partial.write_bytes(scene.export(file_type="glb", include_normals=True))
+
+
+def _batches(world: World, chunks: list[tuple[int, int]]) -> Iterator[tuple[str, Batch]]:
+    yield from ((things.name, things.batch) for things in world.objects)
+    for key in chunks:
+        tile = world.tile(*key)
+        for batch in tile.surfaces:
+            yield "ground" if batch.instances["id"][0] == GROUND_ID else "water", batch
+        for asset, instances in tile.solids.items():
+            yield asset, Batch(world.terrain.mesh(asset), instances)
+
+
+def _geometry(part: Part, materials: dict[tuple[int, bool], Any]) -> Any:
+    if (key := (id(part.texture), part.two_sided)) not in materials:
+        cut_out = part.texture is not None and part.texture[..., 3].min() < 128
+        materials[key] = trimesh.visual.material.PBRMaterial(
+            baseColorTexture=None if part.texture is None else Image.fromarray(part.texture),
+            metallicFactor=0.0,
+            roughnessFactor=1.0,
+            doubleSided=part.two_sided,
+            alphaMode="MASK" if cut_out else "OPAQUE",
+        )
+    uv = None if part.uv is None else part.uv * (1, -1) + (0, 1)
+    visual = trimesh.visual.TextureVisuals(uv, materials[key])
+    linear = np.rint(255 * (part.colours[:, :3] / 255) ** 2.2)  # as glTF reads vertex colours
+    visual.vertex_attributes["color"] = np.column_stack([linear, [255] * len(linear)]).astype("u1")
+    normals = np.where(part.normals.any(axis=1, keepdims=True), part.normals, (0, 0, 1))
+    return trimesh.Trimesh(part.vertices, part.faces, None, normals, visual=visual, process=False)

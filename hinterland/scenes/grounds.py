@@ -1,0 +1,63 @@
+"""The files that a scene's `world` block names: a heightmap, a terrain model or an earlier run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from hinterland.assets.mesh import Mesh
+from hinterland.errors import InputError
+from hinterland.models.terrain import SHIPPED_WEIGHTS
+from hinterland.models.terrain.elevation import Elevation, read_elevation
+from hinterland.models.terrain.weights import read_weights
+from hinterland.scenes.mistakes import Mistake
+from hinterland.scenes.scene import Scene
+from hinterland.store.runfile import RunFile
+from hinterland.world.settings import TerrainSettings, WorldSettings
+
+
+@dataclass(frozen=True)
+class Grounds:
+    weights: bytes | None = None
+    heightmap: Elevation | None = None
+    earlier: Path | None = None  # a run whose land, weights and heightmap are taken over
+
+
+def load_grounds(world: WorldSettings, folder: Path, mistakes: list[Mistake]) -> Grounds:
+    if world.terrain == "flat":
+        return Grounds()
+    files = world.terrain if isinstance(world.terrain, TerrainSettings) else TerrainSettings()
+    weights = heightmap = None
+    try:
+        weights = read_weights(folder / Path(files.model or SHIPPED_WEIGHTS).expanduser())
+    except InputError as error:
+        mistakes.append((("world", "terrain", "model"), str(error)))
+    if files.heightmap:
+        path = folder / Path(files.heightmap).expanduser()
+        try:
+            heightmap = read_elevation(path, files.cell_m, files.range_m, files.no_data)
+        except InputError as error:
+            mistakes.append((("world", "terrain", "heightmap"), str(error)))
+    return Grounds(weights, heightmap)
+
+
+def stored_meshes(run: RunFile) -> list[Mesh]:
+    """One for each of a run's objects."""
+    distinct = [Mesh.from_record(record) for record in run.meta("meshes")]
+    return [distinct[index] for index in run.meta("object_meshes")]
+
+
+def move_into(
+    earlier: Path, scene: Scene, meshes: list[Mesh], stated: WorldSettings
+) -> tuple[Scene, list[Mesh]]:
+    """The scene in an earlier run's world. Its objects join those there, or replace namesakes."""
+    with RunFile.snapshot(earlier) as run:
+        before, kept_meshes = Scene.model_validate(run.meta("scene")), stored_meshes(run)
+    world = before.world.model_copy(update={"seed": before.world_seed, "from_run": str(earlier)})
+    for key in sorted(stated.model_fields_set - {"from_run"}):
+        if getattr(stated, key) != (theirs := getattr(world, key)):
+            raise InputError(f"the world of {earlier} has {key}: {theirs}. Leave {key} out.")
+    names = {thing.name.casefold() for thing in scene.objects}
+    pairs = zip(before.objects, kept_meshes, strict=True)
+    kept = [(thing, mesh) for thing, mesh in pairs if thing.name.casefold() not in names]
+    objects = [thing for thing, _ in kept] + scene.objects
+    moved = scene.model_copy(update={"world": world, "objects": objects})
+    return moved, [mesh for _, mesh in kept] + meshes

@@ -1,0 +1,63 @@
+"""A user's elevation grid, laid on the world at its true size, with its middle at the origin."""
+
+import numpy as np
+from scipy import ndimage
+
+from hinterland.models.terrain.elevation import Elevation
+from hinterland.models.terrain.levels import COARSE, Level
+from hinterland.world.grid import CELL_M, COARSE_M, Grid
+
+TREND_M = 256.0
+MARGIN_M = 2.5 * COARSE_M  # water keeps this far off, so that it never alters the user's heights
+
+
+class Heightmap:
+    def __init__(self, elevation: Elevation) -> None:
+        heights_m, self._cell_m = elevation.heights_m[::-1].T, elevation.cell_m
+        self._gaps = np.isnan(heights_m)
+        self._gap_cells, nearest = ndimage.distance_transform_edt(self._gaps, return_indices=True)
+        filled = heights_m[tuple(nearest)]
+        self._fine = ndimage.spline_filter(self._blurred(filled, CELL_M), mode="mirror")
+        self._coarse = self._blurred(filled, COARSE_M)
+        self._stride = max(1, int(TREND_M / 4 / self._cell_m))
+        self._trend = ndimage.gaussian_filter(
+            self._coarse[:: self._stride, :: self._stride],
+            TREND_M / self._cell_m / self._stride,
+            mode="nearest",
+        )
+        self.mean_m, self.spread_m = float(np.nanmean(heights_m)), float(np.nanstd(heights_m))
+
+    def cells(self, level: Level, i: int, j: int, size: int) -> Grid:
+        """Heights on a level's grid, with NaN beyond the file and in its gaps."""
+        at = self._places(COARSE_M if level is COARSE else CELL_M, i, j, size)
+        if level is COARSE:
+            heights_m = ndimage.map_coordinates(self._coarse, at, float, order=1, mode="nearest")
+        else:
+            heights_m = ndimage.map_coordinates(self._fine, at, mode="mirror", prefilter=False)
+        gaps = ndimage.map_coordinates(self._gaps, at, order=0, cval=True)
+        return np.where(gaps, np.nan, heights_m)
+
+    def trend(self, i: int, j: int, size: int) -> Grid:
+        """On the coarse grid: the file's broad heights, carried outward to be built on."""
+        at = self._inside(self._places(COARSE_M, i, j, size)) / self._stride
+        return ndimage.map_coordinates(self._trend, at, float, mode="nearest", prefilter=False)
+
+    def near(self, i: int, j: int, size: int) -> np.ndarray:
+        """Which coarse nodes are on or beside the user's cells."""
+        at = self._places(COARSE_M, i, j, size)
+        inside = self._inside(at)
+        gap = ndimage.map_coordinates(self._gap_cells, inside, order=0)
+        return np.maximum(gap - 1, np.hypot(*(at - inside))) * self._cell_m < MARGIN_M
+
+    def _blurred(self, heights_m: np.ndarray, cell_m: float) -> np.ndarray:
+        """So that detail too fine for a grid does not alias onto it."""
+        sigma = 0.375 * np.sqrt(max(0, (cell_m / self._cell_m) ** 2 - 1))
+        return ndimage.gaussian_filter(heights_m, sigma, mode="nearest")
+
+    def _places(self, cell_m: float, i: int, j: int, size: int) -> Grid:
+        """(2, size, size) positions of a block's cells, among those of the file."""
+        middle = (np.reshape(self._gaps.shape, (2, 1, 1)) - 1) / 2
+        return np.mgrid[i : i + size, j : j + size] * cell_m / self._cell_m + middle
+
+    def _inside(self, at: Grid) -> Grid:
+        return at.clip(0, np.reshape(self._gaps.shape, (2, 1, 1)) - 1)

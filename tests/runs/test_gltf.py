@@ -1,0 +1,47 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import trimesh
+from support import coloured_box, country, looping
+
+from hinterland.runs.gltf import write_glb
+
+VALIDATOR = Path(sys.prefix) / "validator/node_modules/gltf-validator"
+VALIDATE = """require(process.argv[1])
+    .validateBytes(new Uint8Array(require("fs").readFileSync(process.argv[2])))
+    .then((report) => console.log(JSON.stringify(report.issues)))"""
+
+
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("glb")
+    crate = {"name": "crate", **coloured_box(folder, "red", [3, 9])}
+    with looping(country("mixed", 3, {}) | {"objects": [crate]}) as loop:
+        write_glb(loop.run, folder / "world.glb")
+        yield folder / "world.glb", loop.world
+
+
+def test_the_export_holds_ground_water_and_objects_in_place_and_in_colour(exported):
+    path, world = exported
+    scene = trimesh.load_scene(path)
+    nodes = {name.split()[0]: scene.graph[name] for name in scene.graph.nodes_geometry}
+    assert {"ground", "water", "crate"} < nodes.keys() and len(nodes) > 10
+    transform, geometry = nodes["ground"]
+    x, up, south = trimesh.transform_points(scene.geometry[geometry].vertices, transform).T
+    assert up == pytest.approx(world.terrain.heights(x, -south), abs=1e-3)
+    transform, geometry = nodes["crate"]
+    assert transform[[0, 2], 3].tolist() == [3, -9]
+    red, green, _ = np.mean(scene.geometry[geometry].visual.vertex_attributes["color"], axis=0)[:3]
+    assert red > 10 * green
+
+
+def test_the_export_passes_khronoss_validator(exported):
+    if not VALIDATOR.exists():
+        pytest.skip("the validator is not here: `make test` installs it where there is npm")
+    words = ["node", "-e", VALIDATE, VALIDATOR, exported[0]]
+    issues = json.loads(subprocess.run(words, capture_output=True, check=True).stdout)
+    assert (issues["numErrors"], issues["numWarnings"]) == (0, 0), issues["messages"][:5]
