@@ -13,7 +13,7 @@ from hinterland.runs.record import software
 FOLDER = Path(__file__).with_name("figures")
 
 
-def machine() -> dict[str, Any]:
+def machine(model: str | None) -> dict[str, Any]:
     import torch
 
     from hinterland.models.loading import load_model
@@ -21,7 +21,7 @@ def machine() -> dict[str, Any]:
     return {
         "cpu": torch.cpu.get_capabilities().get("cpu_name", platform.processor()),
         "cores": os.cpu_count(),
-        "default_model_on": load_model(DEFAULT_MODEL).device,
+        **({"default_model_on": load_model(model).device} if model else {}),
         "python": platform.python_version(),
         **software(),
     }
@@ -43,8 +43,8 @@ class Results:
         print(name, json.dumps(self._cases[name]), flush=True)
         return self._cases[name]
 
-    def finish(self, summary: dict[str, Any]) -> None:
-        whole = {"summary": summary, "machine": machine(), "cases": self._cases}
+    def finish(self, summary: dict[str, Any], model: str | None = DEFAULT_MODEL) -> None:
+        whole = {"summary": summary, "machine": machine(model), "cases": self._cases}
         self._path.write_text(json.dumps(whole, indent=1) + "\n")
-        self._partial.unlink()
+        self._partial.unlink(missing_ok=True)
         print(json.dumps(summary, indent=1))

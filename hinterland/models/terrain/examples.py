@@ -3,20 +3,24 @@
 import heapq
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
 from hinterland.models.terrain.elevation import Elevation
-from hinterland.models.terrain.levels import COARSE_FACTOR, OVERLAP, WINDOW, enlarge
+from hinterland.models.terrain.levels import COARSE, COARSE_FACTOR, FINE, OVERLAP, WINDOW, Level, enlarge
 
 Grid = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 FILE_CELLS = 2  # to a fine cell: surveys are blurred or stepped at their own resolution
 ANTIALIAS = 0.375  # blur before subsampling, in cells of the result
+SCALES = {
+    "fine": ([0.8, 0.95, 1.1, 1.25], 1, 1.0),
+    "coarse": (np.geomspace(0.3, 1.0, 32).tolist(), COARSE_FACTOR, 0.6),
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,20 @@ def resampled(region: Elevation, fine_cells: float = 1.0, angle: float = 0.0) ->
     shape = (np.abs(turn) @ smooth.shape / step).astype(int).clip(1)
     offset = np.array(smooth.shape) / 2 - step * turn @ (shape / 2)
     return ndimage.affine_transform(smooth, step * turn, offset, tuple(shape), order=1, cval=np.nan)
+
+
+def views(
+    regions: Sequence[Elevation], level: Level, rng: np.random.Generator
+) -> Iterator[Grid]:
+    """Each region at each of a level's scales, turned at random but for the first.
+
+    There is too little land at the true coarse scale, so smaller landforms stand in for it,
+    raised by the power law that relief follows.
+    """
+    scales, cells, power = SCALES[level.name]
+    for region, scale in product(regions, scales):
+        angle = 0 if scale == scales[0] else rng.uniform(0, np.pi / 2)
+        yield resampled(region, cells * scale, angle) / (region.cell_m * FILE_CELLS * scale**power)
 
 
 def breach(heights: Grid, fall: float) -> tuple[Grid, Grid]:
@@ -108,12 +126,10 @@ def _hilly(
 def fine_examples(regions: Sequence[Elevation], rng: np.random.Generator) -> Iterator[Example]:
     """As in use, the guide is subsampled, noised and enlarged, and stream beds are known."""
     grids = []
-    for region in regions:
-        for scale in (0.8, 0.95, 1.1, 1.25):
-            metres = resampled(region, scale, 0 if scale == 0.8 else rng.uniform(0, np.pi / 2))
-            fine, catchment = breach(metres / (region.cell_m * FILE_CELLS * scale), 0.001)
-            blurred = ndimage.gaussian_filter(fine, ANTIALIAS * COARSE_FACTOR)
-            grids.append(np.stack([blurred, fine, catchment]))
+    for view in views(regions, FINE, rng):
+        fine, catchment = breach(view, 0.001)
+        blurred = ndimage.gaussian_filter(fine, ANTIALIAS * COARSE_FACTOR)
+        grids.append(np.stack([blurred, fine, catchment]))
     inside = (slice(COARSE_FACTOR, COARSE_FACTOR + WINDOW),) * 2
 
     def roughness(crop: Grid) -> float:
@@ -132,17 +148,8 @@ def fine_examples(regions: Sequence[Elevation], rng: np.random.Generator) -> Ite
 
 
 def coarse_examples(regions: Sequence[Elevation], rng: np.random.Generator) -> Iterator[Example]:
-    """Windows of hill country that drains.
-
-    There is too little land at the true coarse scale, so smaller landforms stand in for it,
-    raised by the power law that relief follows.
-    """
-    grids = []
-    for region in regions:
-        for scale in np.geomspace(0.3, 1.0, 32):
-            angle = 0 if scale == 0.3 else rng.uniform(0, np.pi / 2)
-            metres = resampled(region, COARSE_FACTOR * scale, angle)
-            grids.append(breach(metres / (region.cell_m * FILE_CELLS * scale**0.6), 0.02)[0][None])
+    """Windows of hill country that drains."""
+    grids = [breach(view, 0.02)[0][None] for view in views(regions, COARSE, rng)]
 
     def steepness(crop: Grid) -> float:
         return float(np.median(np.hypot(*np.gradient(crop[0]))) / COARSE_FACTOR)
