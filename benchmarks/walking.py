@@ -69,7 +69,9 @@ def main() -> None:
         "seed": args.seed,
         "most_first_frame_s": max(case["first_frame_s"] for case in short.values()),
         "least_times_real_time": min(case["times_real_time"] for case in short.values()),
-        "long_over_short": {k: round(long[k] / short["mixed"][k], 3) for k in ("ms_per_m", "peak_mb")},
+        "long_over_short": {
+            k: round(long[k] / short["mixed"][k], 3) for k in ("ms_per_m", "peak_mb")
+        },
     }
     results.finish(summary, model=None)
 

@@ -75,10 +75,11 @@ class Prospect:
         self.patch = sighting.patch
         self.routes = Routes(self.patch)
         self._standing, self._above_m = sighting.standing, sighting.above_m
-        east, north = np.moveaxis(self.routes.centres - view.pose.position[:2], 2, 0)
-        self.away_m = np.hypot(east, north)
+        x, y = self.patch.axes()
+        east, north = x - view.pose.x, y - view.pose.y
+        self.away_m = np.sqrt(east**2 + north**2)
         turned_deg = np.degrees(np.arctan2(east, north)) - view.pose.heading_deg
-        self.bearing_deg = (turned_deg + 180) % 360 - 180
+        self.bearing_deg = turned_deg - 360 * np.floor((turned_deg + 180) / 360)
         fresh = np.select([self.patch.has(TRODDEN), self.patch.has(SEEN)], [0.0, 0.7], 1.0)
         self.newness = ndimage.uniform_filter(fresh, int(NEWNESS_M / CELL_M))
         self.detour_m = self.routes.effort_m - self.away_m

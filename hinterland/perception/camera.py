@@ -50,10 +50,14 @@ class View:
     def points(self, every: int = 1) -> NDArray[np.float64]:
         """(rows, columns, 3) positions of what the pixels show; NaN where nothing was hit."""
         depth = self.depth[::every, ::every]
-        rows, columns = np.indices(depth.shape) * every
-        rays = np.dstack([columns, rows, np.ones_like(rows)]) @ np.linalg.inv(self.intrinsics).T
-        eye = eye_transform(self.pose)
-        return (rays * np.where(depth > 0, depth, np.nan)[..., None]) @ eye[:3, :3].T + eye[:3, 3]
+        rows, columns = (np.arange(length) * every for length in depth.shape)
+        eye, depth = eye_transform(self.pose), np.where(depth > 0, depth, np.nan)
+        rays = eye[:3, :3] @ np.linalg.inv(self.intrinsics)
+        axes = [
+            (across * columns + (down * rows[:, None] + ahead)) * depth + origin
+            for (across, down, ahead), origin in zip(rays, eye[:3, 3], strict=True)
+        ]
+        return np.moveaxis(np.array(axes), 0, 2)
 
     def project(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
         """(n, 2) columns and rows at which (n, 3) points in front of the camera appear."""

@@ -39,15 +39,21 @@ class Patch:
 
     def index(self, xy: NDArray[np.float64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Of the cells that hold (..., 2) points. Points outside go to the nearest edge."""
-        local = (np.rint(xy / CELL_M).astype(int) - self.first).clip(0, PATCH - 1)
-        return local[..., 0], local[..., 1]
+        x, y = (np.rint(xy[..., n] / CELL_M).astype(int) - self.first[n] for n in (0, 1))
+        return x.clip(0, PATCH - 1), y.clip(0, PATCH - 1)
+
+    def axes(self) -> list[NDArray[np.float64]]:
+        """(PATCH, 1) eastings and (1, PATCH) northings."""
+        x, y = (np.arange(PATCH) + self.first[:, None]) * CELL_M
+        return [x[:, None], y[None]]
 
     def centres(self) -> NDArray[np.float64]:
         """(PATCH, PATCH, 2) positions."""
-        return (np.moveaxis(np.indices(self.cells.shape), 0, 2) + self.first) * CELL_M
+        return np.stack(np.broadcast_arrays(*self.axes()), axis=2)
 
     def within(self, radius_m: float, x: float, y: float) -> NDArray[np.bool_]:
-        return np.linalg.norm(self.centres() - (x, y), axis=2) <= radius_m
+        east, north = self.axes()
+        return (east - x) ** 2 + (north - y) ** 2 <= radius_m**2
 
 
 @dataclass(frozen=True)
@@ -73,20 +79,19 @@ class SeenMap:
         """Add what a depth picture shows, and that the agent has stood here."""
         patch = self._patch(view.pose)
         points = view.points(every=max(1, view.depth.shape[1] // MAP_COLUMNS))
-        level = _is_level(points)
-        near = np.linalg.norm(points[..., :2] - view.pose.position[:2], axis=2) < REACH_M
-        points, level = points[near], level[near]
-        cell = patch.index(points[:, :2])
+        x, y, z = np.moveaxis(points, 2, 0)
+        near = (x - view.pose.x) ** 2 + (y - view.pose.y) ** 2 < REACH_M**2
+        level = _is_level(x, y, z)[near]
+        points, z = np.array([x[near], y[near], z[near]]).T, z[near]
+        cell = np.ravel_multi_index(patch.index(points), patch.cells.shape)
 
-        floor_m = _floor_m(patch, points[level], view.pose)
-        above_m = points[:, 2] - floor_m[cell]
+        above_m = z - _floor_m(cell[level], z[level], view.pose).ravel()[cell]
         standing = above_m > LOWEST_OBSTACLE_M
-        blocked = np.zeros_like(patch.cells, bool)
-        blocked[patch.index(points[standing & (above_m < HEAD_ROOM_M), :2])] = True
+        blocked, ground = np.zeros((2, PATCH, PATCH), bool)
+        blocked.ravel()[cell[standing & (above_m < HEAD_ROOM_M)]] = True
+        ground.ravel()[cell[~standing]] = True
         # Far ground is sampled more thinly than the cells, so close the gaps between its rows.
-        ground = np.zeros_like(blocked)
-        ground[patch.index(points[~standing, :2])] = True
-        seen = ndimage.binary_closing(ground, np.ones((3, 3)), iterations=4) | ground | blocked
+        seen = ndimage.grey_closing(ground, 9, mode="constant") | ground | blocked
 
         trodden = patch.within(TRODDEN_M, view.pose.x, view.pose.y)
         patch.cells[seen | trodden] |= SEEN
@@ -126,25 +131,36 @@ def _overlaps(first: NDArray[np.int64]) -> Iterator[tuple[tuple[int, int], Any, 
         yield (x[0], y[0]), (x[1], y[1]), (x[2], y[2])
 
 
-def _is_level(points: NDArray[np.float64]) -> NDArray[np.bool_]:
-    """Pixels whose surface faces up, gently enough to walk on."""
-    down, right = np.gradient(points, axis=(0, 1))
-    normals = np.cross(down, right)
-    upward = np.cos(np.radians(STEEPEST_GROUND_DEG)) * np.linalg.norm(normals, axis=2)
-    return normals[..., 2] > upward
+def _is_level(*points: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """From pictures of x, y and z: the pixels whose surface faces up, gently enough to walk on."""
+    (x_down, x_right), (y_down, y_right), (z_down, z_right) = map(np.gradient, points)
+    east, north = y_down * z_right - z_down * y_right, z_down * x_right - x_down * z_right
+    up = x_down * y_right - y_down * x_right
+    return up * np.tan(np.radians(STEEPEST_GROUND_DEG)) > np.sqrt(east**2 + north**2)
 
 
-def _floor_m(patch: Patch, level: NDArray[np.float64], pose: Pose) -> NDArray[np.float64]:
-    """The ground's height in every cell, carried under things from the nearest bare ground."""
-    lowest = np.full(patch.cells.shape, np.inf)
-    np.minimum.at(lowest, patch.index(level[:, :2]), level[:, 2])
+def _ramped(heights_m: NDArray[np.float64]) -> NDArray[np.float64]:
+    """How high each cell can be if the steepest ground leads up to it from within two cells."""
+    padded = np.pad(heights_m, 2, constant_values=np.inf)
+    across = [np.minimum(padded[2 - n : PATCH + 2 - n], padded[2 + n :][:PATCH]) for n in range(3)]
+    for dx, dy in list(product(range(3), repeat=2))[1:]:
+        lower = np.minimum(
+            across[dx][:, 2 - dy : PATCH + 2 - dy], across[dx][:, 2 + dy :][:, :PATCH]
+        )
+        lower += np.hypot(dx, dy) * CELL_M * np.tan(np.radians(STEEPEST_GROUND_DEG))
+        heights_m = np.minimum(heights_m, lower, out=lower)
+    return heights_m
+
+
+def _floor_m(cells: NDArray[np.int64], z: NDArray[np.float64], pose: Pose) -> NDArray[np.float64]:
+    """The ground's height in every cell, from level points, carried under things that hide it."""
+    lowest = np.full((PATCH, PATCH), np.inf)
+    np.minimum.at(lowest.ravel(), cells, z)
     lowest[PATCH // 2, PATCH // 2] = pose.z
     # Roofs and the tops of rocks are level too, but no slope leads up to them from the ground.
-    offsets_m = np.hypot(*np.indices((5, 5)) - 2) * CELL_M
-    rise_m = offsets_m * np.tan(np.radians(STEEPEST_GROUND_DEG))
     climbable = lowest
     for _ in range(round(CLIMB_M / (2 * CELL_M))):
-        climbable = ndimage.grey_erosion(climbable, structure=-rise_m)
+        climbable = _ramped(climbable)
     lowest[lowest > climbable + 0.1] = np.inf
     nearest = ndimage.distance_transform_edt(
         np.isinf(lowest), return_distances=False, return_indices=True

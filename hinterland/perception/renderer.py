@@ -1,6 +1,5 @@
 """Draw lists to pictures, through moderngl."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -12,7 +11,7 @@ from hinterland.assets.drawlist import SIGHT_M, Atmosphere, Batch, DrawList
 from hinterland.geometry import rotation
 from hinterland.perception.camera import Camera
 from hinterland.perception.context import Uploads, open_context
-from hinterland.perception.culling import side_planes, visible
+from hinterland.perception.culling import Culler, side_planes
 
 NEAR_M = 0.05
 FAR_M = 1200.0  # past the fog, so that nothing is seen to be cut off
@@ -45,6 +44,7 @@ class Renderer:
         self._camera = camera
         self._context = open_context()
         self._targets: dict[str, Any] = {}
+        self._still = self._backdrop = Culler(())
         self._shadowed: tuple[tuple[Batch, ...], Matrix] | None = None
         with self._context as context:
             self.device: str = f"{context.info['GL_RENDERER']}, {context.info['GL_VERSION']}"
@@ -121,8 +121,11 @@ class Renderer:
         filming = to_shadow is not None
         shaders = ("mesh", "mesh", "SHADOWS") if filming else ("mesh", "mesh")
         range_m, eye = air.range_m * (FILMED_RANGE if filming else 1), camera_to_world[:3, 3]
-        self._draw_batches(drawn.moving + drawn.still, eye, range_m, shaders, uniforms)
-        self._draw_batches(drawn.backdrop, eye, range_m, ("mesh", "mesh", "BACKDROP"), uniforms)
+        if drawn.still is not self._still.batches or drawn.backdrop is not self._backdrop.batches:
+            self._still, self._backdrop = Culler(drawn.still), Culler(drawn.backdrop)
+        self._draw_batches(Culler(drawn.moving), eye, range_m, shaders, uniforms)
+        self._draw_batches(self._still, eye, range_m, shaders, uniforms)
+        self._draw_batches(self._backdrop, eye, range_m, ("mesh", "mesh", "BACKDROP"), uniforms)
         self._context.enable_only(moderngl.DEPTH_TEST)
         _assign(self._sky.program, uniforms)
         self._sky.render(vertices=3)
@@ -130,7 +133,7 @@ class Renderer:
 
     def _draw_batches(
         self,
-        batches: Iterable[Batch],
+        culler: Culler,
         eye: Matrix,
         range_m: float,
         shaders: tuple[str, ...],
@@ -138,10 +141,7 @@ class Renderer:
     ) -> None:
         planes = side_planes(uniforms["to_clip"])
         ready = set()
-        for batch in batches:
-            rows = visible(batch, eye, planes, range_m)
-            if not len(rows):
-                continue
+        for batch, rows in culler.visible(eye, planes, range_m):
             self._uploads.placements.orphan(rows.nbytes)
             self._uploads.placements.write(rows)
             for uploaded in self._uploads.parts(batch.mesh):
@@ -174,7 +174,7 @@ class Renderer:
             self._shadowed = drawn.still, centre
             target.use()
             target.clear()
-            tall = (batch for batch in drawn.still if batch.casts_shadow)
+            tall = Culler(tuple(batch for batch in drawn.still if batch.casts_shadow))
             self._draw_batches(tall, centre, np.inf, ("mesh", "shadow"), {"to_clip": to_map})
         target.depth_attachment.use(1)
         to_map[:3, 3] = to_map[:3, :3] @ (eye - self._shadowed[1])

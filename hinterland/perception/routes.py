@@ -16,12 +16,14 @@ STEPS = [(0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (2, 1), (1, -2), (2, -1)]
 
 
 @cache
-def _edges() -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]:
-    """Both ends and the length of every step. Knight's moves keep routes from hugging the axes."""
-    x, y = np.indices((PATCH, PATCH)).reshape(2, -1, 1)
-    dx, dy = np.array(STEPS).T
+def _edges() -> sparse.csr_array:
+    """The length of every step, both ways. Knight's moves keep routes from hugging the axes."""
+    x, y = np.indices((PATCH, PATCH), np.int32).reshape(2, -1, 1)
+    dx, dy = np.array(STEPS, np.int32).T
     start, step = np.nonzero((x + dx < PATCH) & (y + dy >= 0) & (y + dy < PATCH))
-    return start, start + (dx * PATCH + dy)[step], np.hypot(dx, dy)[step] * CELL_M
+    ends = np.array([start, start + (dx * PATCH + dy)[step]], np.int32)
+    one_way = sparse.csr_array((np.hypot(dx, dy)[step] * CELL_M, ends), shape=(PATCH**2,) * 2)
+    return one_way + one_way.T
 
 
 class Routes:
@@ -35,11 +37,13 @@ class Routes:
             self.room_m = ndimage.distance_transform_edt(~blocked) * CELL_M
         cost = np.where(patch.has(SEEN), 1.0, UNSEEN_COST) + 2 * (COMFORT_M - self.room_m).clip(0)
         cost[self.room_m < CLEARANCE_M] = SQUEEZE_COST
-        start, end, length_m = _edges()
-        weights = length_m * (cost.flat[start] + cost.flat[end]) / 2
-        graph = sparse.csr_array((weights, (start, end)), shape=(PATCH**2, PATCH**2))
+        steps, half = _edges(), cost.ravel() / 2
+        weights = half.repeat(np.diff(steps.indptr))
+        weights += half.take(steps.indices)
+        weights *= steps.data
+        graph = sparse.csr_array((weights, steps.indices, steps.indptr), steps.shape)
         effort_m, self._previous = sparse.csgraph.dijkstra(
-            graph, directed=False, indices=PATCH**2 // 2, return_predecessors=True
+            graph, indices=PATCH**2 // 2, return_predecessors=True
         )
         self.effort_m: NDArray[np.float64] = effort_m.reshape(PATCH, PATCH)
 

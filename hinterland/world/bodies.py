@@ -15,6 +15,7 @@ STEP_UP_M = 0.3
 MAX_CLIMB = 1.0  # rise over run
 WADING_M = 0.7
 SUBSTEP_M = 0.1  # well under the radius, because meshes are thin shells
+STEPS_PER_LOOK = 10  # for what is near enough to be met
 SKIN_M = 0.002
 
 
@@ -37,11 +38,12 @@ class Bodies:
         """Turn, then go as far forward as the world allows, sliding along what is in the way."""
         pose = self.poses[name].turned(turn_deg)
         if forward_m:
-            reach_m = abs(forward_m) + 2 * RADIUS_M
-            self._collider.surround(self._world.solids_near(pose.x, pose.y, reach_m))
             others = [other for key, other in self.poses.items() if key != name]
             steps = math.ceil(abs(forward_m) / SUBSTEP_M)
-            for _ in range(steps):
+            for step in range(steps):
+                if step % STEPS_PER_LOOK == 0:
+                    reach_m = min(abs(forward_m), STEPS_PER_LOOK * SUBSTEP_M) + 2 * RADIUS_M
+                    self._collider.surround(self._world.solids_near(pose.x, pose.y, reach_m))
                 pose = self._substep(pose, forward_m / steps, others)
         self.poses[name] = pose
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from hinterland.assets.drawlist import INSTANCE
 from hinterland.world.chunks import Things
@@ -23,7 +24,7 @@ class Works:
         self._bridges = sorted({bridge for trail in trails for bridge in trail.bridges})
         self._xy = xy
         ways = [trail.points for trail in trails] + [lane for p in places for lane in p.lanes]
-        self.way_m = self._least(map(self._from_way, ways))
+        self.way_m = self._from_ways(ways)
         self._pieces_m = [self._from_pieces(place, overhangs=False) for place in places]
         self.headroom_m = self._least(self._from_pieces(place, overhangs=True) for place in places)
         self.room_m = self._least([self.way_m, *self._pieces_m])
@@ -67,12 +68,19 @@ class Works:
         discs += [(p.at, p.radius_m if overhangs else p.footprint_m) for p in place.pieces]
         return self._least(np.hypot(self._xy[0] - x, self._xy[1] - y) - r for (x, y), r in discs)
 
-    def _from_way(self, way: Grid) -> Grid:
-        low, high = self._xy[:, 0, 0] - REACH_M, self._xy[:, -1, -1] + REACH_M
-        over = (np.maximum(way[:-1], way[1:]) > low) & (np.minimum(way[:-1], way[1:]) < high)
-        if not len(near := np.flatnonzero(over.all(axis=1))):
+    def _from_ways(self, ways: Sequence[Grid]) -> Grid:
+        """To close-set points along them, which is many times quicker than to their segments."""
+        if not ways:
             return self._least([])
-        return nearest_on(way[near[0] : near[-1] + 2], self._xy)[0]
+        starts = np.concatenate([way[:-1] for way in ways])
+        steps = np.concatenate([np.diff(way, axis=0) for way in ways])
+        counts = (np.hypot(*steps.T) / 0.4).astype(int) + 1
+        along = np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
+        points = (
+            starts.repeat(counts, 0) + (steps / counts[:, None]).repeat(counts, 0) * along[:, None]
+        )
+        tree = KDTree(points, balanced_tree=False)
+        return self._least([tree.query(np.moveaxis(self._xy, 0, 2), distance_upper_bound=7)[0]])
 
 
 def _levelled(heights_m: Grid, pads: Iterable[tuple[Grid, float]]) -> Grid:

@@ -75,12 +75,12 @@ def ramp(value: Grid, low: float, high: float) -> Grid:
 
 def nearest_on(line: Grid, xy: Grid) -> tuple[Grid, Grid]:
     """How far (2, ...) points are from a line of (n, 2 + k) rows, and its k values there."""
-    start, step = line[:-1], np.diff(line, axis=0)
-    dx, dy = xy[0][..., None] - start[:, 0], xy[1][..., None] - start[:, 1]
-    length2 = np.maximum(step[:, 0] ** 2 + step[:, 1] ** 2, 1e-12)
-    along = ((dx * step[:, 0] + dy * step[:, 1]) / length2).clip(0, 1)
-    away2 = (dx - along * step[:, 0]) ** 2 + (dy - along * step[:, 1]) ** 2
-    best = away2.argmin(axis=-1)
-    along = np.take_along_axis(along, best[..., None], -1)
-    values = start[best, 2:] + along * step[best, 2:]
-    return np.sqrt(away2.min(axis=-1)), np.moveaxis(values, -1, 0)
+    start, step = line[:-1], line[1:] - line[:-1]
+    east, north = step[:, :1], step[:, 1:2]
+    dx, dy = xy[0].ravel() - start[:, :1], xy[1].ravel() - start[:, 1:2]
+    along = ((dx * east + dy * north) / (east**2 + north**2 + 1e-12)).clip(0, 1)
+    away2 = (dx - along * east) ** 2 + (dy - along * north) ** 2
+    best = away2.argmin(axis=0), np.arange(away2.shape[1])
+    values = start.T[2:, best[0]] + along[best] * step.T[2:, best[0]]
+    shape = xy.shape[1:]
+    return np.sqrt(away2[best]).reshape(shape), values.reshape(len(values), *shape)

@@ -61,7 +61,7 @@ class Land:
     def chunk(self, i: int, j: int) -> Chunk:
         layout, xy = self._layout, chunk_nodes(i, j)
         model_m, smooth_m, guide_m, model_slope = self._surfaces(i, j)
-        shore, works = layout.water.shore(xy), self._works(xy)
+        shore, works = layout.water.shore(xy, far_m=12), self._works(xy)
 
         heights_m = layout.relief(model_m + (smooth_m - model_m) * ramp(works.way_m, 6, 1.5))
         heights_m = works.pads(water.raise_rims(heights_m, shore, layout.relief))

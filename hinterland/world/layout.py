@@ -33,7 +33,9 @@ class Layout:
         self.heightmap = heightmap
         self.peopled = peopled  # with sites, trails and plants
         self.coarse = Lattice(COARSE, sampler, seed, run, heightmap) if sampler else None
-        self.drainage = Drainage(self.coarse, heightmap, biome.stream_nodes) if self.coarse else None
+        self.drainage = (
+            Drainage(self.coarse, heightmap, biome.stream_nodes) if self.coarse else None
+        )
         self.water = Water(self.drainage, seed)
 
     def relief(self, model_m: Grid) -> Grid:

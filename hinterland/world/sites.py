@@ -63,7 +63,7 @@ class Sites:
         i, j, size = a * DISTRICT_CELLS, b * DISTRICT_CELLS, DISTRICT_CELLS
         model_m = self._layout.guide(i, j, size)
         heights_m = self._layout.relief(model_m)
-        water_m = self._layout.water.shore(cell_places(i, j, size)).away_m
+        water_m = self._layout.water.shore(cell_places(i, j, size), far_m=26).away_m
         slope = ndimage.maximum_filter(slopes(heights_m, CELL_M), 3)
         along_m = np.arange(size) * CELL_M
         inset_m = np.minimum(along_m, DISTRICT_M - along_m)

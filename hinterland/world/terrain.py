@@ -25,7 +25,7 @@ from hinterland.world.sampler import Sampler
 from hinterland.world.settings import WorldSettings
 
 RECENT_CHUNKS = 16  # stay in memory with no one near
-COARSE_REACH_M = 1000.0  # as far as the far view and the water about a walker usually read
+COARSE_REACH_M = 1100.0  # as far as the far view and the water about a walker usually read
 
 
 class Terrain:

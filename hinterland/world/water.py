@@ -15,7 +15,7 @@ WANDER_M = 8.0  # of a stream from its node
 STREAM_DEPTH_M = 0.4
 BANK_M = 7.0  # how far from its edge a stream shapes the ground
 RIM_M = 28.0  # a lake ends within this of its nodes
-FAR_M = 30.0  # distances to water are measured no further
+DYKE_M = 24.0  # how far beyond that a raised rim may run out
 DRY_M = -0.02  # the most that the depth of dry ground may be
 CURVE = np.linspace(0, 1, 9)[:, None]
 
@@ -42,23 +42,29 @@ class Water:
         self._seed = seed
         self._curves = lru_cache(512)(self._trace)
 
-    def shore(self, xy: Grid, far_m: float = FAR_M) -> Shore:
+    def shore(self, xy: Grid, far_m: float) -> Shore:
+        """Distances to streams are measured up to `far_m`."""
         stream_m = np.full(xy.shape[1:], far_m, float)
-        total, weights = np.zeros_like(stream_m), np.full_like(stream_m, 1e-30, float)
+        total, weights = np.zeros_like(stream_m), np.full_like(stream_m, 1e-30)
         if self._drainage is None:
             return Shore(stream_m, total, [])
-        low, high = xy.reshape(2, -1).min(1) - far_m - 3, xy.reshape(2, -1).max(1) + far_m + 3
-        for node in squares_near(xy + COARSE_M / 2, far_m + COARSE_M / 2, COARSE_M):
+        (x, y), reach_m = xy, max(far_m, BANK_M) + 2.5
+        for node in squares_near(xy + COARSE_M / 2, reach_m + WANDER_M, COARSE_M):
             for curve in self._curves(node):
-                if (curve[:, :2].max(0) > low).all() and (curve[:, :2].min(0) < high).all():
-                    away_m, (level_m, half_width_m) = nearest_on(curve, xy)
-                    stream_m = np.minimum(stream_m, away_m - half_width_m)
-                    weight = ramp(away_m - half_width_m, BANK_M, -BANK_M) ** 4
-                    total, weights = total + weight * level_m, weights + weight
+                (west, south), (east, north) = curve[:, :2].min(0), curve[:, :2].max(0)
+                near = (x > west - reach_m) & (x < east + reach_m)
+                near &= (y > south - reach_m) & (y < north + reach_m)
+                if near.any():
+                    away_m, (level_m, half_width_m) = nearest_on(curve, xy[:, near])
+                    stream_m[near] = np.minimum(stream_m[near], away_m - half_width_m)
+                    weight = np.square(ramp(away_m - half_width_m, BANK_M, -BANK_M) ** 2)
+                    total[near] += weight * level_m
+                    weights[near] += weight
         lakes = []
-        for lake in self._drainage.lakes(squares_near(xy + COARSE_M / 2, RIM_M + far_m, COARSE_M)):
-            nodes_m = [np.hypot(xy[0] - x, xy[1] - y) for x, y in np.array(lake.nodes) * COARSE_M]
-            lakes.append((np.minimum.reduce(nodes_m), lake.level_m))
+        reach_m = RIM_M + max(far_m, DYKE_M)
+        for lake in self._drainage.lakes(squares_near(xy + COARSE_M / 2, reach_m, COARSE_M)):
+            squares = [(x - u) ** 2 + (y - v) ** 2 for u, v in np.array(lake.nodes) * COARSE_M]
+            lakes.append((np.sqrt(np.minimum.reduce(squares)), lake.level_m))
         return Shore(stream_m, total / weights, lakes)
 
     def fords(self, xy: Grid, reach_m: float) -> list[Grid]:
@@ -99,7 +105,9 @@ def raise_rims(heights_m: Grid, shore: Shore, relief: Callable[[Grid], Grid]) ->
     """Bank up a lake's rim wherever the land alone would let it leak."""
     for away_m, level_m in shore.lakes:
         rim_m = relief(np.array(level_m)) + 0.4 - ((away_m - RIM_M + 2) / 6) ** 2
-        heights_m = heights_m + (rim_m - heights_m).clip(0) * ramp(away_m, RIM_M + FAR_M, RIM_M + 9)
+        heights_m = heights_m + (rim_m - heights_m).clip(0) * ramp(
+            away_m, RIM_M + DYKE_M, RIM_M + 9
+        )
     return heights_m
 
 

@@ -52,6 +52,7 @@ class Surroundings:
     things: list[Things]
     still: tuple[Batch, ...]
     backdrop: tuple[Batch, ...]
+    solids: tuple[list[tuple[Mesh, np.void]], np.ndarray]  # those close by, and (3, n) x, y, radius
 
 
 def _single(x: float, y: float, z: float, heading_deg: float, scale: float, id: int) -> np.ndarray:
@@ -64,6 +65,18 @@ def _squares(middle: np.ndarray, range_m: float, side_m: float) -> list[tuple[fl
     gaps = np.abs((np.array(keys) + 0.5) * side_m - middle) - (side_m + BLOCK_M) / 2
     gaps_m = np.hypot(*gaps.clip(0).T).tolist()
     return sorted((gap_m, *key) for gap_m, key in zip(gaps_m, keys, strict=True) if gap_m < range_m)
+
+
+def _solids_about(
+    middle: np.ndarray, things: list[Things]
+) -> tuple[list[tuple[Mesh, np.void]], np.ndarray]:
+    solids: list[tuple[Mesh, np.void]] = []
+    for batch in (each.batch for each in things if each.solid):
+        away_m = np.abs(batch.instances["position"][:, :2] - middle).max(axis=1)
+        close = away_m < batch.mesh.radius_m * batch.instances["scale"] + 1.5 * BLOCK_M
+        solids += [(batch.mesh, instance) for instance in batch.instances[close]]
+    discs = [(*each["position"][:2], mesh.radius_m * each["scale"]) for mesh, each in solids]
+    return solids, np.reshape(discs, (-1, 3)).T
 
 
 class World:
@@ -87,13 +100,10 @@ class World:
         self._surroundings = lru_cache(2 * len(starts) + 1)(self._gather)
 
     def solids_near(self, x: float, y: float, reach_m: float) -> Iterator[tuple[Mesh, np.void]]:
-        """Each solid instance whose bounding cylinder comes within reach of a point."""
-        for things in self._around(x, y).things:
-            if things.solid:
-                mesh, instances = things.batch.mesh, things.batch.instances
-                away_m = np.hypot(*(instances["position"][:, :2] - (x, y)).T)
-                for instance in instances[away_m < mesh.radius_m * instances["scale"] + reach_m]:
-                    yield mesh, instance
+        """Each solid instance whose bounding cylinder comes within reach, of up to a block."""
+        solids, discs = self._around(x, y).solids
+        for index in np.flatnonzero(np.hypot(discs[0] - x, discs[1] - y) < discs[2] + reach_m):
+            yield solids[index]
 
     def draw_list(self, x: float, y: float, figures: Mapping[str, Pose]) -> DrawList:
         """All that can be seen from a point, with these agents in it."""
@@ -122,14 +132,17 @@ class World:
         next_id = FIRST_SCATTER_ID + slot * IDS_PER_CHUNK
         solids: dict[str, np.ndarray] = {}
         small: dict[str, np.ndarray] = {}
+        middle = (i + 0.5) * CHUNK_M, (j + 0.5) * CHUNK_M
+        crowded = self._room_m(np.array([[*middle, 0]]))[0] < CHUNK_M
         for kept, things in ((solids, chunk.built | chunk.solids), (small, chunk.undergrowth)):
             for asset, stored in things.items():
                 instances = stored.copy()
                 instances["id"] = next_id + np.arange(len(stored))
                 next_id += len(stored)
-                radius_m = self.terrain.mesh(asset).radius_m * instances["scale"]
-                kept[asset] = instances[self._room_m(instances["position"]) > radius_m]
-        middle = (i + 0.5) * CHUNK_M, (j + 0.5) * CHUNK_M
+                if crowded:
+                    radius_m = self.terrain.mesh(asset).radius_m * instances["scale"]
+                    instances = instances[self._room_m(instances["position"]) > radius_m]
+                kept[asset] = instances
         ground = ground_mesh(chunk, self.terrain.layout.biome.leafy)
         meshes = (water_mesh(chunk), WATER_ID), (ground, GROUND_ID)
         surfaces = tuple(Batch(mesh, _single(*middle, 0, 0, 1, id)) for mesh, id in meshes if mesh)
@@ -154,11 +167,14 @@ class World:
                 for asset, instances in (tile.solids if solid else tile.undergrowth).items():
                     by_asset.setdefault(asset, []).append(instances)
             for asset, arrays in by_asset.items():
-                batch = Batch(self.terrain.mesh(asset), np.concatenate(arrays), range_m, solid)
+                batch = Batch(
+                    self.terrain.mesh(asset), np.concatenate(arrays, dtype=INSTANCE), range_m, solid
+                )
                 things.append(Things(asset, batch, solid))
         tiles = [tile for _, tile in near]
         surfaces = (batch for tile in tiles for batch in tile.surfaces)
-        return Surroundings(tiles, things, (*(each.batch for each in things), *surfaces), far)
+        still = (*(each.batch for each in things), *surfaces)
+        return Surroundings(tiles, things, still, far, _solids_about(middle, things))
 
     def _far_batch(self, a: int, b: int) -> Batch:
         if (batch := self._far.get((a, b))) is None:

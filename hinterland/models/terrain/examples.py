@@ -10,7 +10,15 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from hinterland.models.terrain.elevation import Elevation
-from hinterland.models.terrain.levels import COARSE, COARSE_FACTOR, FINE, OVERLAP, WINDOW, Level, enlarge
+from hinterland.models.terrain.levels import (
+    COARSE,
+    COARSE_FACTOR,
+    FINE,
+    OVERLAP,
+    WINDOW,
+    Level,
+    enlarge,
+)
 
 Grid = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -44,9 +52,7 @@ def resampled(region: Elevation, fine_cells: float = 1.0, angle: float = 0.0) ->
     return ndimage.affine_transform(smooth, step * turn, offset, tuple(shape), order=1, cval=np.nan)
 
 
-def views(
-    regions: Sequence[Elevation], level: Level, rng: np.random.Generator
-) -> Iterator[Grid]:
+def views(regions: Sequence[Elevation], level: Level, rng: np.random.Generator) -> Iterator[Grid]:
     """Each region at each of a level's scales, turned at random but for the first.
 
     There is too little land at the true coarse scale, so smaller landforms stand in for it,
