@@ -1,5 +1,6 @@
 """What a renderer is given: placed meshes and the light. It need not describe a real world."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,11 @@ SIGHT_M = 100.0  # depth and labels end here, and beyond it there is only a back
 INSTANCE = np.dtype(
     [("position", "<f8", 3), ("heading_deg", "<f8"), ("scale", "<f8"), ("id", "<u4")]
 )
+
+
+def joined(arrays: Iterable[np.ndarray]) -> np.ndarray:
+    """INSTANCE arrays as one. Joining their bytes is several times quicker than `concatenate`."""
+    return np.frombuffer(b"".join(array.tobytes() for array in arrays), INSTANCE)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from hinterland.assets.drawlist import INSTANCE, Batch
+from hinterland.assets.drawlist import Batch, joined
 from hinterland.perception.context import PLACEMENT
 
 
@@ -20,9 +20,7 @@ class Culler:
 
     def __init__(self, batches: tuple[Batch, ...]) -> None:
         self.batches = batches
-        instances = np.concatenate(
-            [np.empty(0, INSTANCE), *(b.instances for b in batches)], dtype=INSTANCE
-        )
+        instances = joined(batch.instances for batch in batches)
         self._batch = np.arange(len(batches)).repeat([len(b.instances) for b in batches])
         sizes = [(*b.mesh.bounds[:, 2], b.mesh.radius_m, b.range_m) for b in batches]
         low, high, radius_m, self._range_m = np.reshape(sizes, (-1, 4))[self._batch].T

@@ -1,5 +1,6 @@
 """An agent's own map of what it has seen, in the frame of its odometry."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
@@ -19,7 +20,7 @@ PATCH = 2 * int(REACH_M / CELL_M) + 1
 MAP_COLUMNS = 256  # wider pictures are thinned to about this
 LOWEST_OBSTACLE_M = 0.32
 HEAD_ROOM_M = 1.95
-STEEPEST_GROUND_DEG = 40.0
+STEEPEST = math.tan(math.radians(40))  # of ground
 CLIMB_M = 4.0  # from how far off a slope must lead up to a level point for it to be ground
 TRODDEN_M = 3.0
 
@@ -136,20 +137,24 @@ def _is_level(*points: NDArray[np.float64]) -> NDArray[np.bool_]:
     (x_down, x_right), (y_down, y_right), (z_down, z_right) = map(np.gradient, points)
     east, north = y_down * z_right - z_down * y_right, z_down * x_right - x_down * z_right
     up = x_down * y_right - y_down * x_right
-    return up * np.tan(np.radians(STEEPEST_GROUND_DEG)) > np.sqrt(east**2 + north**2)
+    return up * STEEPEST > np.sqrt(east**2 + north**2)
 
 
-def _ramped(heights_m: NDArray[np.float64]) -> NDArray[np.float64]:
-    """How high each cell can be if the steepest ground leads up to it from within two cells."""
-    padded = np.pad(heights_m, 2, constant_values=np.inf)
-    across = [np.minimum(padded[2 - n : PATCH + 2 - n], padded[2 + n :][:PATCH]) for n in range(3)]
-    for dx, dy in list(product(range(3), repeat=2))[1:]:
-        lower = np.minimum(
-            across[dx][:, 2 - dy : PATCH + 2 - dy], across[dx][:, 2 + dy :][:, :PATCH]
-        )
-        lower += np.hypot(dx, dy) * CELL_M * np.tan(np.radians(STEEPEST_GROUND_DEG))
-        heights_m = np.minimum(heights_m, lower, out=lower)
-    return heights_m
+def _climbable(heights_m: NDArray[np.float64]) -> NDArray[np.float32]:
+    """How high each cell can be, if the steepest ground leads up to it from any within CLIMB_M."""
+    rounds = round(CLIMB_M / (2 * CELL_M))
+    # Rows are laid end to end, far enough apart to be independent, so that each shift is one pass.
+    padded = np.pad(heights_m.astype(np.float32), 2 * rounds + 1, constant_values=np.inf)
+    flat, row = padded.ravel(), len(padded)
+    for _ in range(rounds):
+        before = flat.copy()
+        for dx, dy in list(product(range(3), repeat=2))[1:]:
+            rise_m = math.hypot(dx, dy) * CELL_M * STEEPEST
+            raised = before + rise_m
+            for shift in {abs(dx * row + dy), abs(dx * row - dy)}:
+                np.minimum(flat[shift:], raised[:-shift], out=flat[shift:])
+                np.minimum(flat[:-shift], raised[shift:], out=flat[:-shift])
+    return padded[2 * rounds + 1 :, 2 * rounds + 1 :][:PATCH, :PATCH]
 
 
 def _floor_m(cells: NDArray[np.int64], z: NDArray[np.float64], pose: Pose) -> NDArray[np.float64]:
@@ -158,10 +163,7 @@ def _floor_m(cells: NDArray[np.int64], z: NDArray[np.float64], pose: Pose) -> ND
     np.minimum.at(lowest.ravel(), cells, z)
     lowest[PATCH // 2, PATCH // 2] = pose.z
     # Roofs and the tops of rocks are level too, but no slope leads up to them from the ground.
-    climbable = lowest
-    for _ in range(round(CLIMB_M / (2 * CELL_M))):
-        climbable = _ramped(climbable)
-    lowest[lowest > climbable + 0.1] = np.inf
+    lowest[lowest - pose.z > _climbable(lowest - pose.z) + 0.1] = np.inf
     nearest = ndimage.distance_transform_edt(
         np.isinf(lowest), return_distances=False, return_indices=True
     )

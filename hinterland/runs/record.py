@@ -37,7 +37,7 @@ def create_run(loaded: LoadedScene, folder: Path | None, planned_ticks: int = 0)
     run.set_meta("meshes", [mesh.to_record() for mesh in distinct])
     run.set_meta("object_meshes", [distinct.index(mesh) for mesh in loaded.meshes])
     if grounds.weights:
-        run.set_meta("terrain_weights", run.blobs.put(grounds.weights))
+        run.set_meta("terrain_weights", run.blobs.put(grounds.weights, effort=0))
     if grounds.heightmap:
         run.set_meta("heightmap", vars(grounds.heightmap))
     if grounds.earlier:

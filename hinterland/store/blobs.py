@@ -17,10 +17,13 @@ class Blobs:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def put(self, data: bytes) -> str:
+    def put(self, data: bytes, effort: int = 1) -> str:
+        """`effort` is zlib's level: 0 for what will not shrink."""
         digest = hashlib.sha256(data).hexdigest()
         if not self._db.execute("SELECT 1 FROM blobs WHERE hash = ?", (digest,)).fetchone():
-            self._db.execute("INSERT INTO blobs VALUES (?, ?)", (digest, zlib.compress(data, 1)))
+            self._db.execute(
+                "INSERT INTO blobs VALUES (?, ?)", (digest, zlib.compress(data, effort))
+            )
         return digest
 
     def get(self, digest: str) -> bytes:

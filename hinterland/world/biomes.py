@@ -54,7 +54,7 @@ DAY = Atmosphere(
     skylight=(0.44, 0.52, 0.66),
     zenith=(0.10, 0.27, 0.72),
     fog=(0.56, 0.70, 0.86),
-    range_m=900,
+    range_m=800,
 )
 GLARE = replace(DAY, sunlight=(1.05, 0.88, 0.66), zenith=(0.09, 0.30, 0.66), fog=(0.72, 0.74, 0.76))
 THIN_AIR = replace(DAY, sun_elevation_deg=30, zenith=(0.05, 0.17, 0.60), fog=(0.52, 0.66, 0.86))

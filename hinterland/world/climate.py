@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from hinterland.keyed import keyed_rng
+from hinterland.keyed import keyed_share
 from hinterland.world.grid import Grid, ramp, squares_near
 
 RAIN_M = 320.0  # the size of wet and dry districts
-PATCH_M = 36.0  # of groves, glades and snowfields
+PATCH_M = 48.0  # of groves, glades and snowfields
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Climate:
 
 @lru_cache(4096)
 def _lot(seed: int, purpose: str, i: int, j: int) -> float:
-    return keyed_rng(seed, purpose, i, j).uniform(-1, 1)
+    return 2 * keyed_share(seed, purpose, i, j) - 1
 
 
 def patchwork(seed: int, purpose: str, xy: Grid, size_m: float) -> Grid:

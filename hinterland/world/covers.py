@@ -12,7 +12,7 @@ class Species:
     per_hectare: tuple[float, float]  # in hollows, and on ridges
     scale: tuple[float, float] = (0.8, 1.3)
     altitude: tuple[float, float] = (-math.inf, math.inf)
-    groves: float = 0.0  # 1 gathers it into patches, and -1 into the gaps between those
+    groves: int = 0  # 1 gathers it into patches, and -1 into the gaps between those
     waterside: bool = False
 
 

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from hinterland.assets.drawlist import INSTANCE
 from hinterland.world.chunks import Things
 from hinterland.world.furnishing import Place
-from hinterland.world.grid import CHUNK_M, NODE_M, Grid, nearest_on, ramp
+from hinterland.world.grid import CHUNK_M, NODE_M, Grid, nearest_on, points_along, ramp
 from hinterland.world.trails import HALF_SPAN_M, Trail
 
 HUB_M = 3.0
@@ -64,22 +64,16 @@ class Works:
         return np.minimum.reduce([np.full(self._xy.shape[1:], REACH_M), *distances_m])
 
     def _from_pieces(self, place: Place, overhangs: bool) -> Grid:
-        discs = [(place.site.hub, HUB_M)]
-        discs += [(p.at, p.radius_m if overhangs else p.footprint_m) for p in place.pieces]
-        return self._least(np.hypot(self._xy[0] - x, self._xy[1] - y) - r for (x, y), r in discs)
+        discs = [(*place.site.hub, HUB_M)]
+        discs += [(*p.at, p.radius_m if overhangs else p.footprint_m) for p in place.pieces]
+        x, y, radius_m = np.transpose(discs)[..., None, None]
+        away_m = np.sqrt((self._xy[0, :, :1] - x) ** 2 + (self._xy[1, :1] - y) ** 2) - radius_m
+        return self._least([away_m.min(axis=0)])
 
     def _from_ways(self, ways: Sequence[Grid]) -> Grid:
-        """To close-set points along them, which is many times quicker than to their segments."""
         if not ways:
             return self._least([])
-        starts = np.concatenate([way[:-1] for way in ways])
-        steps = np.concatenate([np.diff(way, axis=0) for way in ways])
-        counts = (np.hypot(*steps.T) / 0.4).astype(int) + 1
-        along = np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
-        points = (
-            starts.repeat(counts, 0) + (steps / counts[:, None]).repeat(counts, 0) * along[:, None]
-        )
-        tree = KDTree(points, balanced_tree=False)
+        tree = KDTree(points_along(ways), balanced_tree=False)
         return self._least([tree.query(np.moveaxis(self._xy, 0, 2), distance_upper_bound=7)[0]])
 
 

@@ -41,6 +41,8 @@ def far_mesh(layout: Layout, a: int, b: int) -> Mesh:
 
     rng, trees, tints = keyed_rng(layout.seed, "far trees", a, b), [], []
     for cover, share in zip(layout.biome.covers, layout.biome.shares(climate), strict=True):
+        if not share.any():
+            continue
         count = share * cover.far_trees_per_hectare * 1.6 * ramp(climate.patch, -0.5, 0.4)
         count *= climate.altitude < cover.snow_line
         counts = rng.poisson(count[1:-2, 1:-2].repeat(2) * SPACING_M**2 / 2e4)

@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from hinterland.assets.mesh import Mesh
-from hinterland.world.grid import Grid, nearest_on
+from hinterland.world.grid import Grid, points_along
 from hinterland.world.sites import Site
 
 WAY_M = 1.3  # kept free to either side of a trail or lane
+TRIES = 96
 GAP_M = 1.0  # between two pieces, so that a body fits
 # By the parity of a district, so that no two neighbours fly the same colour.
 BANNERS = (("red_banner", "blue_banner"), ("yellow_banner", "white_banner"))
@@ -63,30 +65,28 @@ def furnish(
     rng: np.random.Generator,
 ) -> Place:
     place = Place(site, [], [])
-    ways = [*trails, np.array([site.hub, site.hub])]
+    ways = points_along([*trails, np.array([site.hub, site.hub])])
+    ways = ways[np.hypot(*(ways - site.hub).T) < site.kind.radius_m + WAY_M]
     wishes = _wish_list(site.kind.name, houses, rng)
     wishes.insert(1, BANNERS[district[0] % 2][district[1] % 2])
     for asset in wishes:
         footprint_m, radius_m = mesh(asset).footprint_m, mesh(asset).radius_m
         nearest_m = footprint_m + WAY_M + (0 if asset in ("well", "campfire") else 2.5)
         farthest_m = site.kind.radius_m - radius_m
-        away_m = np.linspace(min(nearest_m, farthest_m), farthest_m, 64)
-        bearing = rng.uniform(0, 2 * np.pi, 64)
-        spots = site.hub[:, None] + away_m * np.array([np.sin(bearing), np.cos(bearing)])
-        free = np.ones(64, bool)
-        for way in ways + place.lanes:
-            free &= nearest_on(way, spots)[0] > footprint_m + WAY_M
-        for piece in place.pieces:
-            free &= np.hypot(*(spots - piece.at[:, None])) > radius_m + piece.radius_m + GAP_M
+        bearing = rng.uniform(0, 2 * np.pi, TRIES)
+        away_m = np.linspace(min(nearest_m, farthest_m), farthest_m, TRIES)
+        spots = site.hub + (away_m * np.array([np.sin(bearing), np.cos(bearing)])).T
+        others = np.reshape([(*p.at, p.footprint_m, p.radius_m) for p in place.pieces], (-1, 4))
+        free = cdist(spots, ways).min(axis=1) > footprint_m + WAY_M
+        free &= (cdist(spots, others[:, :2]) > radius_m + others[:, 3] + GAP_M).all(axis=1)
         for index in np.flatnonzero(free):
-            at = spots[:, index]
+            at, heading_deg = spots[index], np.degrees(bearing[index] + np.pi) % 360
             if asset in houses:
-                lane = np.array([site.hub, at])
-                if any(nearest_on(lane, p.at)[0] < p.footprint_m + WAY_M for p in place.pieces):
+                points = points_along([lane := np.array([site.hub, at])])
+                if (cdist(points, others[:, :2]) < others[:, 2] + WAY_M).any():
                     continue
                 place.lanes.append(lane)
-            place.pieces.append(
-                Piece(asset, at, footprint_m, radius_m, np.degrees(bearing[index] + np.pi) % 360)
-            )
+                ways = np.concatenate([ways, points])
+            place.pieces.append(Piece(asset, at, footprint_m, radius_m, heading_deg))
             break
     return place

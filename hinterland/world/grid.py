@@ -1,5 +1,6 @@
 """The world's grids, all indexed [x, y], and the square of height nodes under one chunk."""
 
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -18,14 +19,18 @@ Grid = NDArray[np.float64]
 
 
 def sample(nodes: Grid, x_m: Grid, y_m: Grid) -> Grid:
-    """Values at points of the chunk, on the very triangles that are drawn."""
+    """Values at points of the chunk, on the very triangles that are drawn.
+
+    `nodes` may be a stack of grids, and then so is the result.
+    """
     u, v = x_m / NODE_M + 1, y_m / NODE_M + 1
-    i, j = np.floor(u).astype(int), np.floor(v).astype(int)
-    u, v = u - i, v - j
-    east, north = nodes[i + 1, j], nodes[i, j + 1]
-    lower = nodes[i, j] * (1 - u - v) + east * u + north * v
-    upper = nodes[i + 1, j + 1] * (u + v - 1) + east * (1 - v) + north * (1 - u)
-    return np.where(u + v <= 1, lower, upper)
+    i, j = np.floor(u), np.floor(v)
+    u, v, side = u - i, v - j, len(NODES_M)
+    first, flat = (i * side + j).astype(int), nodes.reshape(*nodes.shape[:-2], -1)
+    upper = u + v > 1
+    corner, east, north = (flat.take(first + n, axis=-1) for n in (upper * (side + 1), side, 1))
+    own = np.where(upper, u + v - 1, 1 - u - v)
+    return corner * own + east * np.where(upper, 1 - v, u) + north * np.where(upper, 1 - u, v)
 
 
 def sample_one(nodes: Grid, x_m: float, y_m: float) -> float:
@@ -69,8 +74,17 @@ def slopes(heights_m: Grid, spacing_m: float) -> Grid:
 
 def ramp(value: Grid, low: float, high: float) -> Grid:
     """Smoothly from 0 at `low` to 1 at `high`, which may be the lesser."""
-    t = np.clip((value - low) / (high - low), 0, 1)
+    t = np.minimum(np.maximum((value - low) / (high - low), 0), 1)
     return t * t * (3 - 2 * t)
+
+
+def points_along(lines: Sequence[Grid]) -> Grid:
+    """(n, 2) points within 0.2 m of all of some lines. They are quicker to measure to."""
+    starts = np.concatenate([line[:-1] for line in lines])
+    steps = np.concatenate([line[1:] for line in lines]) - starts
+    counts = (np.hypot(*steps.T) / 0.4).astype(int) + 1
+    along = np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
+    return starts.repeat(counts, 0) + (steps / counts[:, None]).repeat(counts, 0) * along[:, None]
 
 
 def nearest_on(line: Grid, xy: Grid) -> tuple[Grid, Grid]:

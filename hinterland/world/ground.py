@@ -20,7 +20,7 @@ SHEEN = 70  # water glows a little, as if with the sky
 
 def _blotches(rng: np.random.Generator, side_px: int, size_px: float | tuple[float, float]) -> Grid:
     """(side, side, 1) smooth noise that repeats without a seam."""
-    spectrum = fft.rfft2(rng.normal(size=(side_px, side_px)))
+    spectrum = fft.rfft2(rng.normal(size=(side_px, side_px)).astype(np.float32))
     field = fft.irfft2(ndimage.fourier_gaussian(spectrum, size_px, side_px))
     return field[..., None] / field.std()
 

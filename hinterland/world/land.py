@@ -73,12 +73,13 @@ class Land:
         water_m = np.minimum(shore.stream_m, np.where(depth_m > -1.5, -8 * depth_m, np.inf))
         climate = layout.climate(xy, model_m, model_slope, ridge, water_m)
         trodden = works.trodden * (depth_m < 0)
-        colours = ground_colours(layout.biome, climate, slopes(heights_m, NODE_M), trodden)
+        slope = slopes(heights_m, NODE_M)
+        colours = ground_colours(layout.biome, climate, slope, trodden)
 
         solids: Things = {}
         undergrowth: Things = {}
         if layout.peopled:
-            soil = Soil(heights_m, depth_m, works.room_m, works.headroom_m, trodden, climate)
+            soil = Soil(heights_m, slope, depth_m, works.room_m, works.headroom_m, trodden, climate)
             rng = keyed_rng(layout.seed, "scatter", i, j)
             solids = strew_solids(soil, layout.biome, self._mesh, rng)
             undergrowth = strew_undergrowth(soil, layout.biome, rng)

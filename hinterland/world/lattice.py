@@ -5,14 +5,13 @@ have fewer odd indices. So a window rests on at most eight others, and never on 
 Windows that hold part of a user's heightmap come before all of those. Grids are indexed [x, y].
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from functools import lru_cache
 from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hinterland.keyed import keyed_rng
 from hinterland.models.terrain.levels import OVERLAP, STRIDE, WINDOW, Level
@@ -36,15 +35,16 @@ AROUND = [step for step in product((-1, 0, 1), repeat=2) if any(step)]
 MOST_UNCLAIMED = 256  # windows made ahead, and then never walked to
 
 
-def _owners(cells: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Along one axis, a window that covers each cell: an even one, if any does."""
-    pair, within = np.divmod(cells - FIRST_CELL, 2 * STRIDE)
-    return 2 * pair + (within >= WINDOW)
-
-
-def _covering(i: int, j: int, size: int) -> list[Index]:
-    xs, ys = (np.unique(_owners(np.arange(n, n + size))).tolist() for n in (i, j))
-    return sorted(product(xs, ys), key=lambda index: index[0] % 2 + index[1] % 2)
+def _runs(first: int, size: int) -> Iterator[tuple[int, slice, slice]]:
+    """Along one axis: each window that covers a block, with its cells and the block's."""
+    done = 0
+    while done < size:
+        pair, within = divmod(first + done - FIRST_CELL, 2 * STRIDE)
+        odd = within >= WINDOW
+        count = min(size - done, (2 * STRIDE if odd else WINDOW) - within)
+        start = within - STRIDE * odd
+        yield 2 * pair + odd, slice(start, start + count), slice(done, done + count)
+        done += count
 
 
 class Lattice:
@@ -71,22 +71,23 @@ class Lattice:
 
     def cells(self, i: int, j: int, size: int) -> Grid:
         """The (size, size) block that begins at cell (i, j)."""
-        xs, ys = np.arange(i, i + size), np.arange(j, j + size)
-        x_owners, y_owners = _owners(xs), _owners(ys)
         block = np.empty((size, size))
-        for a, b in _covering(i, j, size):
-            x_in, y_in = x_owners == a, y_owners == b
-            local = np.ix_(xs[x_in] - a * STRIDE - FIRST_CELL, ys[y_in] - b * STRIDE - FIRST_CELL)
-            block[np.ix_(x_in, y_in)] = self._window(a, b)[local]
+        self.prepare(i, j, size)  # so that its windows are sampled side by side
+        for (a, *xs), (b, *ys) in product(_runs(i, size), _runs(j, size)):
+            block[xs[1], ys[1]] = self._window(a, b)[xs[0], ys[0]]
         return block * CELL_M
 
     def prepare(self, i: int, j: int, size: int) -> None:
         """Begin on a block in the background. Nothing is stored until it is asked for."""
-        for a, b in _covering(i, j, size):
-            if not self._run.has_land(self._level.name, a, b):
+        covering = product(*([window for window, _, _ in _runs(n, size)] for n in (i, j)))
+        for a, b in sorted(covering, key=lambda index: index[0] % 2 + index[1] % 2):
+            if (a, b) not in self._begun and not self._stored(a, b):
                 self._begin(a, b)
         for index in list(self._begun)[:-MOST_UNCLAIMED]:
             del self._begun[index]
+
+    def _stored(self, a: int, b: int) -> bool:
+        return self._run.has_land(self._level.name, a, b)
 
     def _claim(self, a: int, b: int) -> Window:
         window = self._run.land(self._level.name, a, b)
@@ -103,7 +104,7 @@ class Lattice:
         """Only the sampling is left to another thread, so nothing depends on when it is done."""
         if (a, b) in self._begun:
             return self._begun[a, b]
-        if self._run.has_land(self._level.name, a, b):
+        if self._stored(a, b):
             stored: Future[Window] = Future()
             stored.set_result(self._window(a, b))
             return stored

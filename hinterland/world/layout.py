@@ -7,7 +7,7 @@ from hinterland.store.runfile import RunFile
 from hinterland.world.biomes import Biome
 from hinterland.world.climate import PATCH_M, RAIN_M, Climate, patchwork
 from hinterland.world.drainage import Drainage
-from hinterland.world.grid import Grid, ramp
+from hinterland.world.grid import COARSE_M, Grid, ramp
 from hinterland.world.heightmap import Heightmap
 from hinterland.world.lattice import Lattice
 from hinterland.world.sampler import Sampler
@@ -37,6 +37,11 @@ class Layout:
             Drainage(self.coarse, heightmap, biome.stream_nodes) if self.coarse else None
         )
         self.water = Water(self.drainage, seed)
+
+    def prepare(self, x: float, y: float, reach_m: float) -> None:
+        if self.coarse:
+            half = int(reach_m / COARSE_M)
+            self.coarse.prepare(round(x / COARSE_M) - half, round(y / COARSE_M) - half, 2 * half)
 
     def relief(self, model_m: Grid) -> Grid:
         """Level land and a user's heights stay as they are."""

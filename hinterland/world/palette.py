@@ -24,11 +24,14 @@ def ground_colours(biome: Biome, climate: Climate, slope: Grid, trodden: Grid) -
     """(..., 3) sRGB. `slope` is that of the finished ground."""
     total = np.zeros((*slope.shape, 3))
     for cover, share in zip(biome.covers, biome.shares(climate), strict=True):
+        if not share.any():
+            continue
         colours = mix(cover.hollow_ground, cover.ridge_ground, climate.ridge)
         colours = mix(colours, cover.bank_ground, climate.bank)
         strata = 1 + 0.07 * np.sin(climate.altitude * 34)[..., None]
         thin_soil = 0.2 * ramp(climate.altitude - cover.snow_line, -0.6, 0)
         colours = mix(colours, strata * cover.rock, ramp(slope + thin_soil, 0.38, 0.62))
-        colours = mix(colours, SNOW, snow(cover, climate))
+        if cover.snow_line < np.inf:
+            colours = mix(colours, SNOW, snow(cover, climate))
         total += share[..., None] * mix(colours, cover.bare_ground, trodden)
     return total

@@ -16,7 +16,8 @@ from hinterland.settings import WORLD_LIMIT_M
 from hinterland.store.runfile import RunFile
 from hinterland.world.biomes import BIOMES
 from hinterland.world.chunks import STAGE, Chunk
-from hinterland.world.grid import CELL_M, CHUNK_M, COARSE_M, sample, sample_one
+from hinterland.world.farview import TILE_M
+from hinterland.world.grid import CELL_M, CHUNK_M, sample, sample_one
 from hinterland.world.heightmap import Heightmap
 from hinterland.world.land import Land
 from hinterland.world.layout import Layout
@@ -25,7 +26,7 @@ from hinterland.world.sampler import Sampler
 from hinterland.world.settings import WorldSettings
 
 RECENT_CHUNKS = 16  # stay in memory with no one near
-COARSE_REACH_M = 1100.0  # as far as the far view and the water about a walker usually read
+WATER_REACH_M = 700.0  # as far as a chunk's water usually reads the coarse level
 
 
 class Terrain:
@@ -57,20 +58,20 @@ class Terrain:
 
     def prepare(self, x: float, y: float, ahead_m: float = 0.0) -> None:
         """Begin in the background on the land that is seen from within `ahead_m` of a point."""
-        levels = (self.layout.coarse, COARSE_M, COARSE_REACH_M), (self.land.fine, CELL_M, SIGHT_M)
-        for lattice, cell_m, reach_m in levels:
-            if lattice:
-                half = int((reach_m + ahead_m) / cell_m)
-                lattice.prepare(round(x / cell_m) - half, round(y / cell_m) - half, 2 * half)
+        far_m = self.layout.biome.atmosphere.range_m + 1.3 * TILE_M
+        self.layout.prepare(x, y, max(far_m, WATER_REACH_M + SIGHT_M) + ahead_m)
+        if self.land.fine:
+            half = int((SIGHT_M + ahead_m) / CELL_M)
+            self.land.fine.prepare(round(x / CELL_M) - half, round(y / CELL_M) - half, 2 * half)
 
     def chunk(self, i: int, j: int) -> Chunk:
         if (chunk := self._held.get((i, j))) is None:
             if stored := self._run.land(STAGE, i, j):
-                base = Chunk(**stored)
+                base = Chunk.from_record(stored)
             else:
-                self.prepare((i + 0.5) * CHUNK_M, (j + 0.5) * CHUNK_M, CHUNK_M - SIGHT_M)
+                self.layout.prepare((i + 0.5) * CHUNK_M, (j + 0.5) * CHUNK_M, WATER_REACH_M)
                 base = self.land.chunk(i, j)
-                self._run.add_land(STAGE, i, j, vars(base))
+                self._run.add_land(STAGE, i, j, base.to_record())
             chunk = self._held[i, j] = self.overlay.filled(base, i, j)
             self._recent.append(chunk)
         return chunk

@@ -7,7 +7,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from hinterland.assets.drawlist import INSTANCE, SIGHT_M, Batch, DrawList
+from hinterland.assets.drawlist import INSTANCE, SIGHT_M, Batch, DrawList, joined
 from hinterland.assets.mesh import Mesh
 from hinterland.geometry import Pose, rotation
 from hinterland.world import farview
@@ -167,9 +167,7 @@ class World:
                 for asset, instances in (tile.solids if solid else tile.undergrowth).items():
                     by_asset.setdefault(asset, []).append(instances)
             for asset, arrays in by_asset.items():
-                batch = Batch(
-                    self.terrain.mesh(asset), np.concatenate(arrays, dtype=INSTANCE), range_m, solid
-                )
+                batch = Batch(self.terrain.mesh(asset), joined(arrays), range_m, solid)
                 things.append(Things(asset, batch, solid))
         tiles = [tile for _, tile in near]
         surfaces = (batch for tile in tiles for batch in tile.surfaces)

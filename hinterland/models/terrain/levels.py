@@ -27,10 +27,11 @@ class Level:
     in_channels: int
     unit: float
     steps: int
+    heat: float  # of the first noise. So few steps would otherwise smooth the land.
 
 
-COARSE = Level("coarse", widths=(32, 48, 64, 64), in_channels=3, unit=3.5, steps=12)
-FINE = Level("fine", widths=(32, 48, 64), in_channels=4, unit=0.5, steps=8)
+COARSE = Level("coarse", widths=(32, 48, 64, 64), in_channels=3, unit=3.5, steps=8, heat=1.08)
+FINE = Level("fine", widths=(32, 48, 64), in_channels=4, unit=0.5, steps=6, heat=1.08)
 
 
 def enlarge(nodes: NDArray[np.floating], factor: int) -> NDArray[np.float64]:

@@ -38,7 +38,8 @@ class TerrainModel:
             return heights
         self._keep_to_one_core()
         conditions = torch.from_numpy(conditioning(level, heights, known, guide))[None]
-        sample = torch.from_numpy(rng.standard_normal((1, 1, WINDOW, WINDOW), np.float32))
+        noise = rng.standard_normal((1, 1, WINDOW, WINDOW), np.float32)
+        sample = torch.from_numpy(noise) * level.heat
         scheduler = DPMSolverMultistepScheduler(**SCHEDULE)
         times = 980 * np.linspace(1, 0, level.steps + 1)[:-1] ** SPACING
         scheduler.set_timesteps(timesteps=times.astype(int).tolist())
