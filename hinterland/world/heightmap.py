@@ -7,8 +7,19 @@ from hinterland.models.terrain.elevation import Elevation
 from hinterland.models.terrain.levels import COARSE, Level
 from hinterland.world.grid import CELL_M, COARSE_M, Grid
 
+PINHOLE_CELLS = 2  # a gap that is nowhere farther from data is smoothed over, not sampled
 TREND_M = 256.0
 MARGIN_M = 2.5 * COARSE_M  # water keeps this far off, so that it never alters the user's heights
+
+
+def _relaxed(heights_m: np.ndarray, free: np.ndarray) -> np.ndarray:
+    """With each free cell at the mean of its neighbours."""
+    x, y = np.nonzero(free)
+    xs = np.clip([x - 1, x + 1, x, x], 0, len(free) - 1)
+    ys = np.clip([y, y, y - 1, y + 1], 0, len(free.T) - 1)
+    for _ in range(10 * PINHOLE_CELLS):
+        heights_m[x, y] = heights_m[xs, ys].mean(axis=0)
+    return heights_m
 
 
 class Heightmap:
@@ -16,7 +27,11 @@ class Heightmap:
         heights_m, self._cell_m = elevation.heights_m[::-1].T, elevation.cell_m
         self._gaps = np.isnan(heights_m)
         self._gap_cells, nearest = ndimage.distance_transform_edt(self._gaps, return_indices=True)
-        filled = heights_m[tuple(nearest)]
+        filled = _relaxed(
+            heights_m[tuple(nearest)], self._gaps & (self._gap_cells <= PINHOLE_CELLS)
+        )
+        wide = self._gap_cells > PINHOLE_CELLS
+        self._gaps = ndimage.binary_propagation(wide, mask=self._gaps)
         self._fine = ndimage.spline_filter(self._blurred(filled, CELL_M), mode="mirror")
         self._coarse = self._blurred(filled, COARSE_M)
         self._stride = max(1, int(TREND_M / 4 / self._cell_m))

@@ -20,10 +20,12 @@ def test_a_heightmap_is_kept_its_gaps_filled_and_its_edges_continued(tmp_path):
     x, y = np.meshgrid(along, along[::-1])
     grid = hill(x, y)
     grid[3:6, 4:7] = -9999
+    grid[8:13, 8:13] = np.nan  # wide enough to be left to the model
     np.save(tmp_path / "hill.npy", grid)
     with hl.Simulation(scene(tmp_path / "hill.npy", cell_m=4)) as sim:
         errors = np.abs(sim.world.heights(x, y) - hill(x, y))
-        assert errors[grid > 0].max() < 0.01 and errors.max() < 1.5
+        assert errors[grid > 0].max() < 0.01
+        assert errors[grid == -9999].max() < 0.3 and errors.max() < 3
         assert not sim.world.depths(x, y).any()
         wide = sim.world.heights(*np.mgrid[-140:140:4, -140:140:4])
     bend = np.maximum(np.abs(np.diff(wide, 2, 0))[:, 1:-1], np.abs(np.diff(wide, 2, 1))[1:-1])

@@ -32,7 +32,7 @@ def test_a_start_in_a_lake_is_kept_dried_and_joined_to_the_shore():
 
 def test_a_later_run_has_the_earlier_ones_land_objects_and_changes(tmp_path):
     with hl.Simulation(country("mixed", 3)) as sim:
-        xs, ys = np.mgrid[-60:60, -60:60].reshape(2, -1)
+        xs, ys = np.mgrid[-140:140:2, -140:140:2].reshape(2, -1)
         wet = [float(axis[sim.world.depths(xs, ys).argmax()]) for axis in (xs, ys)]
         assert sim.world.depths(*wet) > 0
     first = country("mixed", 3, {"at": wet}) | {"objects": [box("old", 3), box("moved", 9)]}
