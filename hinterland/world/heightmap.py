@@ -8,6 +8,7 @@ from hinterland.models.terrain.levels import COARSE, Level
 from hinterland.world.grid import CELL_M, COARSE_M, Grid
 
 PINHOLE_CELLS = 2  # a gap that is nowhere farther from data is smoothed over, not sampled
+FINEST_M = 0.5  # a finer file is thinned to about this
 TREND_M = 256.0
 MARGIN_M = 2.5 * COARSE_M  # water keeps this far off, so that it never alters the user's heights
 
@@ -24,7 +25,8 @@ def _relaxed(heights_m: np.ndarray, free: np.ndarray) -> np.ndarray:
 
 class Heightmap:
     def __init__(self, elevation: Elevation) -> None:
-        heights_m, self._cell_m = elevation.heights_m[::-1].T, elevation.cell_m
+        every = max(1, int(FINEST_M / elevation.cell_m))
+        heights_m, self._cell_m = elevation.heights_m[::-every, ::every].T, elevation.cell_m * every
         self._gaps = np.isnan(heights_m)
         self._gap_cells, nearest = ndimage.distance_transform_edt(self._gaps, return_indices=True)
         filled = _relaxed(
@@ -32,11 +34,14 @@ class Heightmap:
         )
         wide = self._gap_cells > PINHOLE_CELLS
         self._gaps = ndimage.binary_propagation(wide, mask=self._gaps)
+        # Slopes are carried past the edge, or blurring and interpolation would level the rim.
+        self._pad = 4 + int(COARSE_M / self._cell_m)
+        filled = np.pad(filled, self._pad, "reflect", reflect_type="odd")
         self._fine = ndimage.spline_filter(self._blurred(filled, CELL_M), mode="mirror")
         self._coarse = self._blurred(filled, COARSE_M)
         self._stride = max(1, int(TREND_M / 4 / self._cell_m))
         self._trend = ndimage.gaussian_filter(
-            self._coarse[:: self._stride, :: self._stride],
+            self._coarse[(slice(self._pad, -self._pad, self._stride),) * 2],
             TREND_M / self._cell_m / self._stride,
             mode="nearest",
         )
@@ -46,10 +51,17 @@ class Heightmap:
         """Heights on a level's grid, with NaN beyond the file and in its gaps."""
         at = self._places(COARSE_M if level is COARSE else CELL_M, i, j, size)
         if level is COARSE:
-            heights_m = ndimage.map_coordinates(self._coarse, at, float, order=1, mode="nearest")
+            heights_m = ndimage.map_coordinates(
+                self._coarse, at + self._pad, float, order=1, mode="nearest"
+            )
         else:
-            heights_m = ndimage.map_coordinates(self._fine, at, mode="mirror", prefilter=False)
-        gaps = ndimage.map_coordinates(self._gaps, at, order=0, cval=True)
+            heights_m = ndimage.map_coordinates(
+                self._fine, at + self._pad, mode="mirror", prefilter=False
+            )
+        # The coarse level is given one node more, so that its slope runs on across the edge.
+        inside, beyond_m = self._inside(at), COARSE_M * (level is COARSE)
+        gaps = ndimage.map_coordinates(self._gaps, inside, order=0)
+        gaps |= np.abs(at - inside).max(axis=0) * self._cell_m > beyond_m + 1e-6
         return np.where(gaps, np.nan, heights_m)
 
     def trend(self, i: int, j: int, size: int) -> Grid:

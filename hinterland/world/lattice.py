@@ -12,6 +12,7 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy import ndimage
 
 from hinterland.keyed import keyed_rng
 from hinterland.models.terrain.levels import OVERLAP, STRIDE, WINDOW, Level
@@ -45,6 +46,16 @@ def _runs(first: int, size: int) -> Iterator[tuple[int, slice, slice]]:
         start = within - STRIDE * odd
         yield 2 * pair + odd, slice(start, start + count), slice(done, done + count)
         done += count
+
+
+def _drawn_toward(guide: Grid, given: Grid) -> Grid:
+    """The model trusts its guide, so one that misses a user's heights would leave a step."""
+    if (gaps := np.isnan(given)).all():
+        return guide
+    miss, weight = (
+        ndimage.gaussian_filter(g, 3.0) for g in (np.nan_to_num(given - guide), 1.0 - gaps)
+    )
+    return guide + miss / (weight + 0.02)
 
 
 class Lattice:
@@ -113,7 +124,7 @@ class Lattice:
         known, guide, trend = self._given(a, b).copy(), None, np.zeros((WINDOW, WINDOW))
         if self._brief:
             guide, kept = (grid / CELL_M for grid in self._brief(*first))
-            known = np.where(np.isnan(known), kept, known)
+            guide, known = _drawn_toward(guide, known), np.where(np.isnan(known), kept, known)
         elif self._heightmap:
             trend = self._heightmap.trend(*first, WINDOW) / CELL_M
         rng = keyed_rng(self._seed, self._level.name, a, b)

@@ -30,7 +30,7 @@ def test_a_heightmap_is_kept_its_gaps_filled_and_its_edges_continued(tmp_path):
         wide = sim.world.heights(*np.mgrid[-140:140:4, -140:140:4])
     bend = np.maximum(np.abs(np.diff(wide, 2, 0))[:, 1:-1], np.abs(np.diff(wide, 2, 1))[1:-1])
     rim = np.isin(np.abs(np.indices(bend.shape) - 34).max(axis=0), (7, 8))
-    assert bend[rim].mean() < 1.15 * bend[~rim].mean() and bend[rim].max() < 2
+    assert bend[rim].mean() < 1.15 * bend[~rim].mean() and bend[rim].max() < bend[~rim].max()
     assert abs(wide.mean() - 1500) < 60 and wide.std() > 3
 
 
