@@ -63,8 +63,8 @@ def length_m(route: NDArray[np.float64]) -> float:
     return float(_along_m(route)[-1])
 
 
-def first_leg(route: NDArray[np.float64]) -> Follow:
-    return Follow(route[_along_m(route) <= LEG_M].tolist())
+def first_leg(route: NDArray[np.float64], leg_m: float = LEG_M) -> Follow:
+    return Follow(route[_along_m(route) <= leg_m].tolist())
 
 
 class Prospect:

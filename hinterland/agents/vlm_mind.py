@@ -46,6 +46,8 @@ class VlmMind(Explorer):
             self.map.mark(MET, *arrived["circle"])
             if arrived["found"]:
                 return Decision(Wait(LINGER_S))
+        if back := self.retreat(senses, rng):
+            return Decision(back)
 
         prospect = self.look(senses)
         proposals = prospect.proposals()

@@ -25,7 +25,7 @@ CLIMB_M = 4.0  # from how far off a slope must lead up to a level point for it t
 TRODDEN_M = 3.0
 
 # Each cell holds these bits.
-SEEN, BLOCKED, TRODDEN, MET = 1, 2, 4, 8
+SEEN, BLOCKED, TRODDEN, MET, BUMPED = 1, 2, 4, 8, 16
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,9 @@ class SeenMap:
         return [[*key, tile] for key, tile in self._tiles.items()]
 
     def restore(self, state: Any) -> None:
-        self._tiles = {(i, j): tile for i, j, tile in state}
+        self._tiles = {}
+        for i, j, tile in state:
+            self._keep((i, j), tile.copy())
 
     def look(self, view: View) -> Sighting:
         """Add what a depth picture shows, and that the agent has stood here."""
@@ -106,6 +108,10 @@ class SeenMap:
         patch.cells[patch.within(radius_m, x, y)] |= bit
         self._write(patch)
 
+    def near(self, bit: int, x: float, y: float, radius_m: float) -> bool:
+        patch = self._patch(Pose(x, y))
+        return bool(patch.has(bit)[patch.within(radius_m, x, y)].any())
+
     def _patch(self, pose: Pose) -> Patch:
         first = np.rint(pose.position[:2] / CELL_M).astype(int) - PATCH // 2
         patch = Patch(np.zeros((PATCH, PATCH), np.uint8), first)
@@ -117,7 +123,13 @@ class SeenMap:
     def _write(self, patch: Patch) -> None:
         for key, in_tile, in_patch in _overlaps(patch.first):
             if (cells := patch.cells[in_patch]).any():
-                self._tiles.setdefault(key, np.zeros((TILE, TILE), np.uint8))[in_tile] = cells
+                tile = self._tiles.get(key, np.zeros((TILE, TILE), np.uint8)).copy()
+                tile[in_tile] = cells
+                self._keep(key, tile)
+
+    def _keep(self, key: tuple[int, int], tile: NDArray[np.uint8]) -> None:
+        tile.flags.writeable = False  # so that a checkpoint need not read it again
+        self._tiles[key] = tile
 
 
 def _overlaps(first: NDArray[np.int64]) -> Iterator[tuple[tuple[int, int], Any, Any]]:

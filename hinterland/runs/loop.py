@@ -25,7 +25,7 @@ from hinterland.world.bodies import Bodies
 
 CHECKPOINT_TICKS = 30 * TICKS_PER_S
 LOOK_AHEAD_TICKS = 8 * TICKS_PER_S
-LOOK_AHEAD_M = 75.0
+LOOK_AHEAD_M = 90.0
 
 
 class Loop:

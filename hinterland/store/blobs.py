@@ -5,6 +5,7 @@ import io
 import json
 import re
 import sqlite3
+import weakref
 import zlib
 from typing import Any
 
@@ -16,6 +17,7 @@ from hinterland.errors import InputError
 class Blobs:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        self._frozen: dict[int, str] = {}  # the hashes of living read-only arrays, by their ids
 
     def put(self, data: bytes, effort: int = 1) -> str:
         """`effort` is zlib's level: 0 for what will not shrink."""
@@ -44,12 +46,21 @@ class Blobs:
             self._db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", rows)
 
     def pack(self, value: Any) -> str:
-        """JSON in which each array is a reference, so an unchanged array is stored once."""
+        """JSON in which each array is a reference, so an unchanged array is stored once.
+
+        A read-only array is also hashed once, so a growing map does not slow its checkpoints.
+        """
 
         def reference(array: np.ndarray) -> dict[str, str]:
+            if id(array) in self._frozen:
+                return {"$array": self._frozen[id(array)]}
             buffer = io.BytesIO()
             np.save(buffer, array, allow_pickle=False)
-            return {"$array": self.put(buffer.getvalue())}
+            digest = self.put(buffer.getvalue())
+            if array.flags.owndata and not array.flags.writeable:
+                self._frozen[id(array)] = digest
+                weakref.finalize(array, self._frozen.pop, id(array))
+            return {"$array": digest}
 
         return json.dumps(value, default=reference)
 

@@ -47,6 +47,10 @@ class Bodies:
                 pose = self._substep(pose, forward_m / steps, others)
         self.poses[name] = pose
 
+    def _wading_m(self, pose: Pose) -> float:
+        """One who has been put in deeper water than he can wade is let out of it."""
+        return self._world.terrain.underfoot(pose.x, pose.y)[1] - pose.z
+
     def _substep(self, pose: Pose, forward_m: float, others: list[Pose]) -> Pose:
         x, y = pose.ahead(forward_m)
         for _ in range(3):
@@ -56,7 +60,7 @@ class Bodies:
             if depth_m < SKIN_M:
                 moved = replace(pose, x=x, y=y, z=z)
                 too_steep = ground_m - pose.z > MAX_CLIMB * abs(forward_m)
-                too_deep = water_m - z > WADING_M and z < pose.z
+                too_deep = water_m - z > WADING_M >= self._wading_m(pose)
                 stopped = too_steep or too_deep or _presses_on(pose, moved, others)
                 return pose if stopped else moved
             x, y = (

@@ -9,6 +9,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import ndimage
 
+from hinterland.assets.drawlist import SIGHT_M
 from hinterland.assets.mesh import Mesh
 from hinterland.keyed import keyed_rng
 from hinterland.models.terrain.levels import FINE, WINDOW, enlarge
@@ -57,6 +58,14 @@ class Land:
         self.fine = sampler and Lattice(
             FINE, sampler, layout.seed, run, layout.heightmap, self._brief
         )
+
+    def prepare(self, x: float, y: float, reach_m: float) -> None:
+        if self.fine:
+            half = int(reach_m / CELL_M)
+            self.fine.prepare(round(x / CELL_M) - half, round(y / CELL_M) - half, 2 * half)
+            # Sites and trails need no fine window, so they are laid out while those are sampled.
+            for key in squares_near(np.array([x, y]), SIGHT_M, DISTRICT_M):
+                self.place(*key)
 
     def chunk(self, i: int, j: int) -> Chunk:
         layout, xy = self._layout, chunk_nodes(i, j)
@@ -126,7 +135,7 @@ class Land:
         return self._layout.guide(i, j, WINDOW), kept
 
     def _furnish(self, a: int, b: int) -> Place | None:
-        if (site := self._sites.district(a, b).site) is None:
+        if not self._layout.peopled or (site := self._sites.district(a, b).site) is None:
             return None
         biome, zero = self._layout.biome, np.zeros(1)
         climate = self._layout.climate(

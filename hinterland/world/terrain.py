@@ -60,9 +60,7 @@ class Terrain:
         """Begin in the background on the land that is seen from within `ahead_m` of a point."""
         far_m = self.layout.biome.atmosphere.range_m + 1.3 * TILE_M
         self.layout.prepare(x, y, max(far_m, WATER_REACH_M + SIGHT_M) + ahead_m)
-        if self.land.fine:
-            half = int((SIGHT_M + ahead_m) / CELL_M)
-            self.land.fine.prepare(round(x / CELL_M) - half, round(y / CELL_M) - half, 2 * half)
+        self.land.prepare(x, y, SIGHT_M + ahead_m)
 
     def chunk(self, i: int, j: int) -> Chunk:
         if (chunk := self._held.get((i, j))) is None:

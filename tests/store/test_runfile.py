@@ -13,6 +13,17 @@ def folder(tmp_path):
     return folder
 
 
+def test_an_array_that_is_changed_is_stored_again_and_a_read_only_one_is_not_reread(monkeypatch):
+    changing, frozen = np.zeros(3), np.ones(3)
+    frozen.flags.writeable = False
+    with RunFile.create(None) as run:
+        run.set_meta("both", [changing, frozen])
+        changing[0], put, stored = 5, run.blobs.put, []
+        monkeypatch.setattr(run.blobs, "put", lambda data: stored.append(data) or put(data))
+        run.set_meta("both", [changing, frozen])
+        assert np.array(run.meta("both")).tolist() == [[5, 0, 0], [1, 1, 1]] and len(stored) == 1
+
+
 def test_a_closed_run_is_one_file_that_gives_back_its_arrays(folder):
     with RunFile.snapshot(folder) as run:
         assert run.meta("kept")["heights"].tolist() == [[0, 1, 2], [3, 4, 5]]

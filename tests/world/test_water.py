@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 from scipy import ndimage
-from support import country, looping
+from support import advance, country, looping
 
 from hinterland.world.drainage import HALO_NODES, Drainage
 from hinterland.world.grid import COARSE_M, SPANS, triangles
@@ -88,3 +88,15 @@ def test_a_lake_is_level_has_no_edge_in_the_air_and_stops_a_walker(loop):
     assert 0.3 < terrain.depths(pose.x, pose.y) <= 0.7
     loop.bodies.move("a0", 180, 2)
     assert loop.bodies.poses["a0"].x < pose.x - 1.9
+
+
+def test_the_frontier_mind_gives_up_on_a_lake_and_walks_on(loop):
+    terrain = loop.world.terrain
+    lake = max(terrain.layout.drainage.lakes(NODES), key=lambda lake: len(lake.nodes))
+    x, y = np.multiply(lake.nodes[0], COARSE_M).tolist()
+    edge = next(x - d for d in range(200) if terrain.depths(x - d, y) < 0.6)
+    with looping(country("alpine", 4, {"mind": "frontier"})) as walking:
+        walking.command("a0", "place", {"x": edge, "y": y, "heading_deg": 90})
+        advance(walking, 40)
+        assert "blocked" in [event.text for event in walking.run.events()]
+        assert walking.bodies.poses["a0"].distance_to(edge, y) > 12
