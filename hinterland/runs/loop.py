@@ -24,8 +24,8 @@ from hinterland.store.runfile import Event, RunFile
 from hinterland.world.bodies import Bodies
 
 CHECKPOINT_TICKS = 30 * TICKS_PER_S
-LOOK_AHEAD_TICKS = 8 * TICKS_PER_S
-LOOK_AHEAD_M = 90.0
+LOOK_AHEAD_TICKS = 6 * TICKS_PER_S
+LOOK_AHEAD_M = 55.0
 
 
 class Loop:

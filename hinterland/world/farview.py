@@ -18,12 +18,15 @@ ROUGHNESS = 1.35  # of fine slopes, over coarse
 CONE = np.array([[0.3, 0, 0.05], [-0.15, 0.26, 0.05], [-0.15, -0.26, 0.05], [0, 0, 1]])
 
 
+def block(a: int, b: int) -> tuple[int, int, int]:
+    """The first node and the size of the coarse block that a tile reads."""
+    return a * NODES - 2, b * NODES - 2, NODES + 5
+
+
 def far_mesh(layout: Layout, a: int, b: int) -> Mesh:
     """One tile, about its middle."""
-    size = NODES + 5
-    nodes = np.zeros((size, size))
-    if layout.coarse:
-        nodes = layout.coarse.cells(a * NODES - 2, b * NODES - 2, size)
+    i, j, size = block(a, b)
+    nodes = layout.coarse.cells(i, j, size) if layout.coarse else np.zeros((size, size))
     bulge = nodes - sum(np.roll(nodes, step, axis) for step in (-1, 1) for axis in (0, 1)) / 4
     wide_m, bulge = enlarge(nodes, 2), enlarge(bulge, 2)[1:-1, 1:-1]
     model_m, slope, model_slope = (

@@ -68,6 +68,16 @@ def squares_near(xy: Grid, reach_m: float, side_m: float) -> list[tuple[int, int
     return list(product(xs, ys))
 
 
+def squares_within(
+    middle: Grid, range_m: float, side_m: float, own_side_m: float = 0.0
+) -> list[tuple[float, int, int]]:
+    """The squares within range of one about `middle`, nearest first, each with its distance."""
+    keys = squares_near(middle, range_m + own_side_m, side_m)
+    gaps = np.abs((np.array(keys) + 0.5) * side_m - middle) - (side_m + own_side_m) / 2
+    gaps_m = np.hypot(*gaps.clip(0).T).tolist()
+    return sorted((gap_m, *key) for gap_m, key in zip(gaps_m, keys, strict=True) if gap_m < range_m)
+
+
 def slopes(heights_m: Grid, spacing_m: float) -> Grid:
     return np.hypot(*np.gradient(heights_m, spacing_m))
 

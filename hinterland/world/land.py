@@ -28,6 +28,7 @@ from hinterland.world.grid import (
     ramp,
     slopes,
     squares_near,
+    squares_within,
 )
 from hinterland.world.lattice import Lattice
 from hinterland.world.layout import Layout
@@ -40,6 +41,12 @@ from hinterland.world.trails import Trails
 HALO_CELLS = 3
 CHUNK_CELLS = int(CHUNK_M / CELL_M)
 PINNED_M = 0.6 * CELL_M  # cells this near the middle of a stream are its bed
+
+
+def _block(i: int, j: int) -> tuple[int, int, int]:
+    """The first cell and the size of the fine block that a chunk reads."""
+    first_i, first_j = i * CHUNK_CELLS - HALO_CELLS, j * CHUNK_CELLS - HALO_CELLS
+    return first_i, first_j, CHUNK_CELLS + 1 + 2 * HALO_CELLS
 
 
 class Land:
@@ -59,13 +66,13 @@ class Land:
             FINE, sampler, layout.seed, run, layout.heightmap, self._brief
         )
 
-    def prepare(self, x: float, y: float, reach_m: float) -> None:
+    def prepare(self, middle: Grid, reach_m: float) -> None:
         if self.fine:
-            half = int(reach_m / CELL_M)
-            self.fine.prepare(round(x / CELL_M) - half, round(y / CELL_M) - half, 2 * half)
+            for _, i, j in squares_within(middle, reach_m, CHUNK_M):
+                self.fine.prepare(*_block(i, j))
             # Sites and trails need no fine window, so they are laid out while those are sampled.
-            for key in squares_near(np.array([x, y]), SIGHT_M, DISTRICT_M):
-                self.place(*key)
+            for _, a, b in squares_within(middle, SIGHT_M, DISTRICT_M):
+                self.place(a, b)
 
     def chunk(self, i: int, j: int) -> Chunk:
         layout, xy = self._layout, chunk_nodes(i, j)
@@ -113,10 +120,8 @@ class Land:
 
     def _surfaces(self, i: int, j: int) -> list[Grid]:
         """On a chunk's nodes: the model's heights, those smoothed, their guide and their slope."""
-        block = i * CHUNK_CELLS - HALO_CELLS, j * CHUNK_CELLS - HALO_CELLS
-        size = CHUNK_CELLS + 1 + 2 * HALO_CELLS
-        guide = self._layout.guide(*block, size)
-        cells = self.fine.cells(*block, size) if self.fine else guide
+        guide = self._layout.guide(*_block(i, j))
+        cells = self.fine.cells(*_block(i, j)) if self.fine else guide
         smooth = ndimage.correlate(cells, np.full((3, 3), 1 / 9))
         grids = cells, (smooth + guide) / 2, guide, slopes(cells, CELL_M)
         return [enlarge(grid[1:-1, 1:-1], int(CELL_M / NODE_M))[1:-1, 1:-1] for grid in grids]

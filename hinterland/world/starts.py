@@ -47,7 +47,7 @@ class _Survey:
 
 def free_ground(terrain: Terrain) -> Iterator[tuple[float, float]]:
     """Dry, gentle spots that a walker can leave: those near the origin, and on trails, first."""
-    terrain.prepare(0, 0, ahead_m=CHUNK_M)  # all that the first view is likely to need
+    terrain.prepare(0, 0, ahead_m=CHUNK_M / 2)  # all that the first view is likely to need
     given: set[tuple[float, float]] = set()
     for reach in count(1):
         survey = _Survey(terrain, 0, 0, reach)

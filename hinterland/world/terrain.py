@@ -14,10 +14,10 @@ from hinterland.errors import InputError
 from hinterland.models.terrain.elevation import Elevation
 from hinterland.settings import WORLD_LIMIT_M
 from hinterland.store.runfile import RunFile
+from hinterland.world import farview
 from hinterland.world.biomes import BIOMES
 from hinterland.world.chunks import STAGE, Chunk
-from hinterland.world.farview import TILE_M
-from hinterland.world.grid import CELL_M, CHUNK_M, sample, sample_one
+from hinterland.world.grid import CELL_M, CHUNK_M, sample, sample_one, squares_within
 from hinterland.world.heightmap import Heightmap
 from hinterland.world.land import Land
 from hinterland.world.layout import Layout
@@ -58,9 +58,12 @@ class Terrain:
 
     def prepare(self, x: float, y: float, ahead_m: float = 0.0) -> None:
         """Begin in the background on the land that is seen from within `ahead_m` of a point."""
-        far_m = self.layout.biome.atmosphere.range_m + 1.3 * TILE_M
-        self.layout.prepare(x, y, max(far_m, WATER_REACH_M + SIGHT_M) + ahead_m)
-        self.land.prepare(x, y, SIGHT_M + ahead_m)
+        layout, middle = self.layout, np.array([x, y])
+        layout.prepare(x, y, WATER_REACH_M + SIGHT_M + ahead_m)
+        self.land.prepare(middle, SIGHT_M + ahead_m)
+        if layout.coarse and (range_m := layout.biome.atmosphere.range_m) > SIGHT_M:
+            for _, a, b in squares_within(middle, range_m + ahead_m, farview.TILE_M):
+                layout.coarse.prepare(*farview.block(a, b))
 
     def chunk(self, i: int, j: int) -> Chunk:
         if (chunk := self._held.get((i, j))) is None:

@@ -12,7 +12,7 @@ from hinterland.assets.mesh import Mesh
 from hinterland.geometry import Pose, rotation
 from hinterland.world import farview
 from hinterland.world.chunks import Chunk
-from hinterland.world.grid import CHUNK_M, squares_near
+from hinterland.world.grid import CHUNK_M, squares_within
 from hinterland.world.ground import ground_mesh, water_mesh
 from hinterland.world.settings import ObjectSettings
 from hinterland.world.terrain import Terrain
@@ -57,14 +57,6 @@ class Surroundings:
 
 def _single(x: float, y: float, z: float, heading_deg: float, scale: float, id: int) -> np.ndarray:
     return np.array([((x, y, z), heading_deg, scale, id)], INSTANCE)
-
-
-def _squares(middle: np.ndarray, range_m: float, side_m: float) -> list[tuple[float, int, int]]:
-    """Those within range of any part of a block, nearest first, each with its distance."""
-    keys = squares_near(middle, range_m + BLOCK_M, side_m)
-    gaps = np.abs((np.array(keys) + 0.5) * side_m - middle) - (side_m + BLOCK_M) / 2
-    gaps_m = np.hypot(*gaps.clip(0).T).tolist()
-    return sorted((gap_m, *key) for gap_m, key in zip(gaps_m, keys, strict=True) if gap_m < range_m)
 
 
 def _solids_about(
@@ -157,9 +149,10 @@ class World:
         middle = (np.array([block_x, block_y]) + 0.5) * BLOCK_M
         far: tuple[Batch, ...] = ()
         if self._atmosphere.range_m > SIGHT_M:
-            squares = _squares(middle, self._atmosphere.range_m, farview.TILE_M)
+            squares = squares_within(middle, self._atmosphere.range_m, farview.TILE_M, BLOCK_M)
             far = tuple(self._far_batch(a, b) for _, a, b in squares)
-        near = [(gap_m, self.tile(i, j)) for gap_m, i, j in _squares(middle, SIGHT_M, CHUNK_M)]
+        squares = squares_within(middle, SIGHT_M, CHUNK_M, BLOCK_M)
+        near = [(gap_m, self.tile(i, j)) for gap_m, i, j in squares]
         things = list(self.objects)
         for solid, range_m in ((True, SIGHT_M), (False, UNDERGROWTH_RANGE_M)):
             by_asset: dict[str, list[np.ndarray]] = {}
