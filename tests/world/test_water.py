@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 from scipy import ndimage
-from support import advance, country, looping
+from support import advance, country, flat, looping
 
 from hinterland.world.drainage import HALO_NODES, Drainage
 from hinterland.world.grid import COARSE_M, SPANS, triangles
@@ -92,13 +92,10 @@ def test_a_lake_is_level_and_stops_a_walker(loop):
     assert loop.bodies.poses["a0"].x < pose.x - 1.9
 
 
-def test_the_frontier_mind_gives_up_on_a_lake_and_walks_on(loop):
-    terrain = loop.world.terrain
-    lake = max(terrain.layout.drainage.lakes(NODES), key=lambda lake: len(lake.nodes))
-    x, y = np.multiply(lake.nodes[0], COARSE_M).tolist()
-    edge = next(x - d for d in range(200) if terrain.depths(x - d, y) < 0.6)
-    with looping(country("alpine", 4, {"mind": "frontier"})) as walking:
-        walking.command("a0", "place", {"x": edge, "y": y, "heading_deg": 90})
-        advance(walking, 40)
-        assert "blocked" in [event.text for event in walking.run.events()]
-        assert walking.bodies.poses["a0"].distance_to(edge, y) > 12
+def test_the_frontier_mind_gives_up_on_deep_water_and_walks_on():
+    with looping(flat(mind="frontier")) as loop:
+        # A lake that looks just like the ground lies all round but to the south.
+        loop.world.terrain.underfoot = lambda x, y: (0.0, float(y > -4 and np.hypot(x, y) > 5))
+        advance(loop, 60)
+        assert 2 <= [event.text for event in loop.run.events()].count("blocked") < 30
+        assert loop.bodies.poses["ada"].y < -10
