@@ -134,14 +134,13 @@ def test_ground_and_water_have_no_step_between_chunks():
                 assert grid[:, -3:] == pytest.approx(getattr(north, name)[:, :3], abs=1e-6)
 
 
-def test_land_bends_no_more_where_windows_meet_than_beside(land):
-    cells = np.arange(-36, 36)
+def test_land_bends_no_more_where_windows_meet_than_elsewhere(land):
+    cells = np.arange(-84, 72)
     heights = land.heights(*np.meshgrid(cells * land.cell_m, cells * land.cell_m))
     bend = sum(np.abs(np.diff(z, 2, axis=1)).mean(axis=0) for z in (heights, heights.T))
     within = (cells[1:-1] - FIRST_CELL) % (2 * STRIDE)
     seams = np.isin(within, [2 * STRIDE - 1, 0, STRIDE + OVERLAP - 1, STRIDE + OVERLAP])
-    beside = np.convolve(seams, np.ones(9), "same").astype(bool) & ~seams  # like land with like
-    assert bend[seams].mean() < 1.25 * bend[beside].mean()
+    assert bend[seams].mean() < 1.25 * bend[~seams].mean()
     assert np.ptp(heights) > 10
 
 
