@@ -94,8 +94,8 @@ def test_a_lake_is_level_and_stops_a_walker(loop):
 
 def test_the_frontier_mind_gives_up_on_deep_water_and_walks_on():
     with looping(flat(mind="frontier")) as loop:
-        # A lake that looks just like the ground lies to the north.
-        loop.world.terrain.underfoot = lambda x, y: (0.0, float(y > 3))
+        # A lake that looks just like the ground lies to the south, where he goes first.
+        loop.world.terrain.underfoot = lambda x, y: (0.0, float(y < -3))
         advance(loop, 50)
         assert 2 <= [event.text for event in loop.run.events()].count("blocked") < 30
-        assert loop.bodies.poses["ada"].distance_to(0, 3) > 20
+        assert loop.bodies.poses["ada"].distance_to(0, -3) > 20
