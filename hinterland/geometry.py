@@ -1,10 +1,16 @@
 """Poses and compass arithmetic: x east, y north, z up, headings clockwise from north."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+Vector = tuple[float, float, float]
+Quaternion = tuple[float, float, float, float]  # x, y, z, w
+
+UPRIGHT: Quaternion = (0.0, 0.0, 0.0, 1.0)
 
 
 def wrap_deg(angle_deg: float) -> float:
@@ -16,6 +22,39 @@ def rotation(heading_deg: float) -> NDArray[np.float64]:
     """(3, 3) matrix that turns something facing north to face `heading_deg`."""
     sin, cos = math.sin(math.radians(heading_deg)), math.cos(math.radians(heading_deg))
     return np.array([[cos, sin, 0.0], [-sin, cos, 0.0], [0.0, 0.0, 1.0]])
+
+
+def facing(heading_deg: float) -> Quaternion:
+    """The same turn as a quaternion."""
+    half = -math.radians(heading_deg) / 2
+    return 0.0, 0.0, math.sin(half), math.cos(half)
+
+
+def matrix(orientation: Quaternion) -> NDArray[np.float64]:
+    x, y, z, w = orientation
+    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    return np.eye(3) + 2 * (w * cross + cross @ cross)
+
+
+def turned(turns: np.ndarray, vectors: np.ndarray) -> NDArray[np.float64]:
+    """(3, ...) vectors, turned by (4, ...) quaternions."""
+    (x, y, z, w), (a, b, c) = turns, vectors
+    p, q, r = y * c - z * b + w * a, z * a - x * c + w * b, x * b - y * a + w * c
+    return np.array([a + 2 * (y * r - z * q), b + 2 * (z * p - x * r), c + 2 * (x * q - y * p)])
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where a prop lies, unless someone holds it."""
+
+    position: Vector
+    orientation: Quaternion
+    holder: str | None = None
+
+    @classmethod
+    def of(cls, record: Any) -> "Placement":
+        position, orientation, holder = record
+        return cls(tuple(position), tuple(orientation), holder)
 
 
 @dataclass(frozen=True)
@@ -43,7 +82,7 @@ class Pose:
         return self.x + metres * math.sin(angle), self.y + metres * math.cos(angle)
 
     def turned(self, degrees: float) -> "Pose":
-        return replace(self, heading_deg=(self.heading_deg + degrees) % 360.0)
+        return Pose(self.x, self.y, self.z, (self.heading_deg + degrees) % 360.0)
 
     def moved_as(self, before: "Pose", after: "Pose") -> "Pose":
         """This pose after the motion, in the body's own axes, that took `before` to `after`."""

@@ -1,15 +1,20 @@
 """What an agent can do, and how it can end."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from enum import StrEnum
-from numbers import Real
-from typing import Any
+from numbers import Integral, Real
+from typing import Any, get_args
 
 from hinterland.errors import InputError
 
 LONGEST = 1e6  # metres, degrees or seconds
 MAX_SPEECH_CHARS = 2000
+LONGEST_PUSH_M = 3.0
+
+# A name, or the (column, row) of a pixel that shows it. None is the nearest that is not behind.
+Target = str | tuple[int, int] | None
 
 
 class Outcome(StrEnum):
@@ -19,11 +24,11 @@ class Outcome(StrEnum):
     REFUSED = "refused"
 
 
-def _check(action: object, field: str, lowest: float = -LONGEST) -> None:
+def _check(action: object, field: str, lowest: float = -LONGEST, most: float = LONGEST) -> None:
     value = getattr(action, field)
-    if not isinstance(value, Real) or math.isnan(value) or not lowest <= float(value) <= LONGEST:
+    if not isinstance(value, Real) or math.isnan(value) or not lowest <= float(value) <= most:
         raise InputError(
-            f"{type(action).__name__} needs {field} from {lowest:,.0f} to {LONGEST:,.0f}, "
+            f"{type(action).__name__} needs {field} from {lowest:,.0f} to {most:,.0f}, "
             f"not {value!r}."
         )
     object.__setattr__(action, field, float(value))  # NumPy's numbers do not survive the journal
@@ -69,6 +74,48 @@ class Say:
 
 
 @dataclass(frozen=True)
+class _Aimed:
+    target: Target = None
+
+    def __post_init__(self) -> None:
+        if self.target is None or isinstance(self.target, str):
+            return
+        pixel = list(self.target) if isinstance(self.target, Iterable) else []
+        if len(pixel) != 2 or not all(isinstance(n, Integral) for n in pixel):
+            raise InputError(
+                f"{type(self).__name__} needs a name, or a pixel's (column, row) in whole numbers, "
+                f"not {self.target!r}."
+            )
+        object.__setattr__(self, "target", (int(pixel[0]), int(pixel[1])))
+
+
+@dataclass(frozen=True)
+class PickUp(_Aimed):
+    """A prop within reach. It is carried until it is dropped or given away."""
+
+
+@dataclass(frozen=True)
+class Drop:
+    """What is carried, in front of the body, or else to one side."""
+
+
+@dataclass(frozen=True)
+class Push(_Aimed):
+    """Shove a prop the way that the body faces. The body stays where it is."""
+
+    metres: float = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _check(self, "metres", 0, LONGEST_PUSH_M)
+
+
+@dataclass(frozen=True)
+class Give(_Aimed):
+    """Hand what is carried to another agent."""
+
+
+@dataclass(frozen=True)
 class Follow:
     """Walk a route of [x, y] points in the agent's own odometry, then perhaps face a point."""
 
@@ -76,18 +123,20 @@ class Follow:
     face: list[float] | None = None
 
 
-Action = Walk | Turn | Wait | Say | Follow
-KINDS: dict[str, type[Action]] = {
-    "walk": Walk,
-    "turn": Turn,
-    "wait": Wait,
-    "say": Say,
-    "follow": Follow,
-}
+Deed = PickUp | Drop | Push | Give
+Command = Walk | Turn | Wait | Say | Deed  # what a program may ask for
+Action = Command | Follow
+
+
+def _kind(action: type[Action]) -> str:
+    return "pick_up" if action is PickUp else action.__name__.lower()
+
+
+KINDS: dict[str, type[Action]] = {_kind(action): action for action in get_args(Action)}
 
 
 def to_record(action: Action) -> dict[str, Any]:
-    return {"action": type(action).__name__.lower(), **asdict(action)}
+    return {"action": _kind(type(action)), **asdict(action)}
 
 
 def from_record(record: dict[str, Any]) -> Action:

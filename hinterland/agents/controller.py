@@ -9,12 +9,12 @@ from hinterland.agents.actions import Action, Follow, Outcome, Say, Turn, Wait, 
 from hinterland.geometry import Pose
 
 TICKS_PER_S = 10
-STRIDE_M = 1.4 / TICKS_PER_S
 TURN_DEG = 90 / TICKS_PER_S
 CHARS_PER_S = 15
 LOOK_AHEAD_M = 1.0
 ARRIVED_M = 0.3
 LEAST_HEADWAY = 0.25  # of a stride; any less is being blocked
+PATIENCE_TICKS = 100  # on a route, without getting nearer to its next point
 EPSILON = 1e-9
 
 
@@ -30,12 +30,19 @@ class Task:
     cause_id: int
     done: float = 0.0  # metres, degrees or ticks so far; on a route, the points passed
     arrived: bool = False
+    nearest: tuple[float, float] = (0.0, 0.0)  # on a route: points left, and metres to the next
+    stalled_ticks: int = 0
+    # The world decides how an action on a prop ends, and how long it takes.
+    verdict: Outcome | None = None
+    why: str = ""
+    lasts_ticks: int = 1
 
-    def stride(self, pose: Pose) -> tuple[float, float]:
+    def stride(self, pose: Pose, speed_m_s: float) -> tuple[float, float]:
         """Degrees to turn, then metres to go forward, in this tick."""
+        stride_m = speed_m_s / TICKS_PER_S
         match self.action:
             case Walk(metres):
-                return 0.0, _clip(metres - self.done, STRIDE_M)
+                return 0.0, _clip(metres - self.done, stride_m)
             case Turn(degrees):
                 return _clip(degrees - self.done, TURN_DEG), 0.0
             case Follow(_, face) if self.arrived and face:
@@ -48,7 +55,8 @@ class Task:
                 bearing_deg = pose.bearing_to(*route[int(self.done)])
                 # Slowing for a bend keeps the body from swinging wide or circling its goal.
                 pace = max(0.0, 1 - (abs(bearing_deg) / 50) ** 2)
-                return _clip(0.35 * bearing_deg, TURN_DEG), STRIDE_M * pace
+                left_m = pose.distance_to(*route[int(self.done)])
+                return _clip(0.35 * bearing_deg, TURN_DEG), min(stride_m * pace, left_m)
         return 0.0, 0.0
 
     def outcome(self, stride: tuple[float, float], before: Pose, after: Pose) -> Outcome | None:
@@ -74,6 +82,15 @@ class Task:
             case Follow(route, face):
                 self.arrived |= after.distance_to(*route[-1]) < ARRIVED_M
                 finished = self.arrived and (not face or abs(after.bearing_to(*face)) < 1)
+                left = len(route) - self.done, after.distance_to(*route[int(self.done)])
+                self.stalled_ticks += 1
+                if left[0] != self.nearest[0] or left[1] < self.nearest[1] - 0.01:
+                    self.nearest, self.stalled_ticks = left, 0
+                if not finished and self.stalled_ticks > PATIENCE_TICKS:
+                    return Outcome.BLOCKED
+            case _:
+                self.done += 1
+                return self.verdict if self.done >= self.lasts_ticks else None
         return Outcome.DONE if finished else None
 
 

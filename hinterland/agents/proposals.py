@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from hinterland.agents.actions import Follow
 from hinterland.agents.crops import Picture, framed, portrait, square
-from hinterland.perception.camera import EYE_HEIGHT_M, View
+from hinterland.perception.camera import View
 from hinterland.perception.mapping import BLOCKED, CELL_M, HEAD_ROOM_M, MET, SEEN, TRODDEN, Sighting
 from hinterland.perception.routes import CLEARANCE_M, Routes
 
@@ -105,7 +105,8 @@ class Prospect:
             off = np.abs(self.bearing_deg - middle_deg) / slice_deg
             if (allowed := usable & (off < 0.5)).any():
                 cell = int(np.where(allowed, worth - 2 * off, -np.inf).argmax())
-                horizon = [*self.view.pose.ahead(10, middle_deg), self.view.pose.z + EYE_HEIGHT_M]
+                eye_m = self.view.pose.z + self.view.camera.eye_height_m
+                horizon = [*self.view.pose.ahead(10, middle_deg), eye_m]
                 (centre,) = self.view.project(np.array([horizon]))
                 crop = square(self.view.rgb, centre, 1.1 * self.view.rgb.shape[1] / WAYS)
                 ways.append(

@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hinterland.assets.mesh import Mesh
+from hinterland.geometry import Vector, rotation
 
 Colour = tuple[float, float, float]
 
@@ -22,9 +24,13 @@ def joined(arrays: Iterable[np.ndarray]) -> np.ndarray:
     return np.frombuffer(b"".join(array.tobytes() for array in arrays), INSTANCE)
 
 
+def single(position: Iterable[float], heading_deg: float, scale: float, id: int) -> np.ndarray:
+    return np.array([(tuple(position), heading_deg, scale, id)], INSTANCE)
+
+
 @dataclass(frozen=True)
 class Atmosphere:
-    """Colours are linear light."""
+    """Colours are linear light. At night, the sun is the moon."""
 
     sun_bearing_deg: float
     sun_elevation_deg: float
@@ -33,6 +39,15 @@ class Atmosphere:
     zenith: Colour
     fog: Colour
     range_m: float  # where the fog closes
+    night: float = 0.0  # toward 1, stars come out and fires light what is near them
+
+    @property
+    def sun_axes(self) -> NDArray[np.float64]:
+        """Rows: across the sun's view, up it, and toward the sun."""
+        elevation = np.radians(self.sun_elevation_deg)
+        sin, cos = np.sin(elevation), np.cos(elevation)
+        axes = np.array([[-1, 0, 0], [0, -sin, cos], [0, cos, sin]])
+        return axes @ rotation(self.sun_bearing_deg).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +56,21 @@ class Batch:
     instances: np.ndarray  # (n,) of INSTANCE
     range_m: float = np.inf  # things shrink from view as they near this
     casts_shadow: bool = True
+    orientations: NDArray[np.float64] | None = None  # (n, 4) quaternions, in place of headings
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Batches that lie together, so that a renderer can pass over them all at once."""
+
+    batches: tuple[Batch, ...]
 
 
 @dataclass(frozen=True)
 class DrawList:
     atmosphere: Atmosphere
-    still: tuple[Batch, ...]
-    moving: tuple[Batch, ...] = ()
-    backdrop: tuple[Batch, ...] = ()  # rough and far off; it sinks away as it nears SIGHT_M
+    centre: Vector  # on the ground; shadows are drawn about it
+    still: tuple[Group, ...]
+    moving: tuple[Group, ...] = ()
+    backdrop: tuple[Group, ...] = ()  # rough and far off; it sinks away as it nears SIGHT_M
+    time_s: float = 0.0  # for ripples, flames and clouds

@@ -1,6 +1,6 @@
 """The built-in meshes, by name."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 from numpy.random import Generator
@@ -103,5 +103,5 @@ def build_asset(name: str) -> Mesh:
     return assemble(ASSETS[name](rng), rng)
 
 
-def build_box(size_m: Sequence[float]) -> Mesh:
+def build_box(*size_m: float) -> Mesh:
     return assemble([box(size_m, "#b9b2a4")], keyed_rng(0, "box"), mottle=0)

@@ -1,5 +1,6 @@
 """A mesh as plain arrays: in metres, z up, facing north, standing on z = 0."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -7,7 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hinterland.geometry import Vector
+
 HEAD_M = 2.0
+FIRE_PER_M = 9.0
+MOST_SEARCHED = 20_000  # triangles
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,11 +26,25 @@ class Part:
     uv: NDArray[np.float32] | None = None  # (n, 2), from the texture's top left
     texture: NDArray[np.uint8] | None = None  # (height, width, 4)
     two_sided: bool = False
+    water: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """A lighter mesh that can stand in for another."""
+
+    error_m: float
+    mesh: "Mesh"
 
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
     parts: tuple[Part, ...]
+    coarser: tuple[Level, ...] = ()  # given by a maker who knows better than `detail.levels`
+
+    @cached_property
+    def triangles(self) -> int:
+        return sum(len(part.faces) for part in self.parts)
 
     @cached_property
     def bounds(self) -> NDArray[np.float64]:
@@ -39,10 +58,51 @@ class Mesh:
         return max(float(np.hypot(*part.vertices[:, :2].T).max()) for part in self.parts)
 
     @cached_property
+    def girth_m(self) -> float:
+        """The same about the middle of its bounds."""
+        middle = self.bounds[:, :2].mean(axis=0)
+        return max(float(np.hypot(*(part.vertices[:, :2] - middle).T).max()) for part in self.parts)
+
+    @cached_property
+    def sphere_m(self) -> float:
+        """The radius of the sphere about that middle that holds it."""
+        middle = self.bounds.mean(axis=0)
+        return max(float(np.linalg.norm(p.vertices - middle, axis=1).max()) for p in self.parts)
+
+    @cached_property
+    def fire(self) -> tuple[float, ...]:
+        """Where its flames and lamps are, taken as one, and how strong. It has none at 0."""
+        glowing = [p.vertices[p.faces[p.colours[p.faces[:, 0], 3] == 255]] for p in self.parts]
+        if not len(corners := np.concatenate(glowing)):
+            return 0.0, 0.0, 0.0, 0.0
+        areas = np.linalg.norm(np.cross(*(corners[:, 1:] - corners[:, :1]).swapaxes(0, 1)), axis=1)
+        middle = np.average(corners.mean(axis=1), axis=0, weights=areas)
+        spread_m = float(np.linalg.norm(corners.mean(axis=1) - middle, axis=1).mean())
+        # An open fire is close-knit, and a house's windows are far apart.
+        return *middle.tolist(), min(FIRE_PER_M * math.sqrt(areas.sum() / 2), 14) / (1 + spread_m)
+
+    @cached_property
     def footprint_m(self) -> float:
-        """The same for what a walker can meet, leaving out crowns and eaves."""
+        """As `radius_m`, for what a walker can meet, leaving out crowns and eaves."""
         low = [part.vertices[part.vertices[:, 2] < HEAD_M, :2] for part in self.parts]
         return float(np.hypot(*np.concatenate(low).T).max())
+
+    @property
+    def corners(self) -> NDArray[np.float32]:
+        """(triangles, 3, 3)"""
+        return np.concatenate([part.vertices[part.faces] for part in self.parts])
+
+    @cached_property
+    def _boxes(self) -> NDArray[np.float32]:
+        corners = self.corners
+        return np.hstack([corners.min(axis=1), -corners.max(axis=1)]).T.copy()
+
+    def meets(self, low: Vector, high: Vector) -> bool:
+        """False only if no triangle enters a box. A heavy mesh is not searched."""
+        if self._boxes.shape[1] > MOST_SEARCHED:
+            return True
+        limits = np.array([*high, -low[0], -low[1], -low[2]], np.float32)
+        return bool((self._boxes <= limits[:, None]).all(axis=0).any())
 
     def to_record(self) -> list[dict[str, Any]]:
         return [vars(part) for part in self.parts]

@@ -12,6 +12,7 @@ from hinterland.agents.vlm_mind import VlmMind
 from hinterland.geometry import Pose
 from hinterland.models.interface import Model
 from hinterland.perception.hearing import Heard
+from hinterland.scenes.scene import SceneAgent
 
 
 def make_mind(settings: AgentSettings, model: Model) -> Mind | None:
@@ -28,6 +29,7 @@ def make_mind(settings: AgentSettings, model: Model) -> Mind | None:
 
 @dataclass
 class Agent:
+    settings: SceneAgent
     mind: Mind | None
     odometry: Pose = field(default_factory=Pose)
     task: Task | None = None
@@ -49,5 +51,7 @@ class Agent:
         self.odometry = Pose(*state["odometry"])
         task = state["task"]
         self.task = task and Task(**task | {"action": from_record(task["action"])})
+        if self.task and self.task.verdict:
+            self.task.verdict = Outcome(self.task.verdict)
         self.outcome = state["outcome"] and Outcome(state["outcome"])
         self.heard = [Heard(**heard) for heard in state["heard"]]

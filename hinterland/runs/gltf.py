@@ -8,14 +8,15 @@ import numpy as np
 import trimesh
 from PIL import Image
 
-from hinterland.assets.drawlist import Batch
+from hinterland.assets.drawlist import Batch, single
 from hinterland.assets.mesh import Mesh, Part
 from hinterland.errors import InputError
-from hinterland.geometry import rotation
+from hinterland.geometry import matrix, rotation
 from hinterland.runs.outputs import replacing
-from hinterland.runs.record import stored_scene, stored_world
+from hinterland.runs.record import last_moment, stored_scene, stored_world
 from hinterland.store.runfile import RunFile
 from hinterland.world.chunks import STAGE
+from hinterland.world.movers import Moment
 from hinterland.world.world import GROUND_ID, World
 
 Z_UP_TO_Y_UP = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]], np.float64)
@@ -29,16 +30,17 @@ def write_glb(run: RunFile, path: Path) -> None:
     names: dict[Mesh, list[str]] = {}
     materials: dict[tuple[int, bool], Any] = {}
     with replacing(path, ".glb") as partial, stored_world(run, stored_scene(run)) as world:
-        for name, batch in _batches(world, chunks):
+        for name, batch in _batches(world, chunks, last_moment(run)):
             if batch.mesh not in names and len(batch.instances):
                 names[batch.mesh] = [
                     f"{name} {len(names)}.{n}" for n in range(len(batch.mesh.parts))
                 ]
                 for key, part in zip(names[batch.mesh], batch.mesh.parts, strict=True):
                     scene.geometry[key] = _geometry(part, materials)
-            for instance in batch.instances:
-                placed = np.eye(4)
-                placed[:3, :3] = rotation(instance["heading_deg"]) * instance["scale"]
+            for index, instance in enumerate(batch.instances):
+                placed, turns = np.eye(4), batch.orientations
+                turn = rotation(instance["heading_deg"]) if turns is None else matrix(turns[index])
+                placed[:3, :3] = turn * instance["scale"]
                 placed[:3, 3] = instance["position"]
                 for key in names[batch.mesh]:
                     node = f"{name} {len(scene.graph.transforms.node_data)}"
@@ -46,14 +48,19 @@ def write_glb(run: RunFile, path: Path) -> None:
         partial.write_bytes(scene.export(file_type="glb", include_normals=True))
 
 
-def _batches(world: World, chunks: list[tuple[int, int]]) -> Iterator[tuple[str, Batch]]:
+def _batches(
+    world: World, chunks: list[tuple[int, int]], moment: Moment
+) -> Iterator[tuple[str, Batch]]:
     yield from ((things.name, things.batch) for things in world.objects)
+    for name in moment.props:
+        prop, at = world.props[name], world.movers.where(name, moment)
+        placed = single(at.position, 0, prop.scale, prop.id)
+        yield name, Batch(prop.mesh, placed, orientations=np.array([at.orientation]))
     for key in chunks:
-        tile = world.tile(*key)
-        for batch in tile.surfaces:
+        solids = world.tile(*key).solids
+        for batch in solids.surfaces:
             yield "ground" if batch.instances["id"][0] == GROUND_ID else "water", batch
-        for asset, instances in tile.solids.items():
-            yield asset, Batch(world.terrain.mesh(asset), instances)
+        yield from ((things.name, things.batch) for things in solids.things)
 
 
 def _geometry(part: Part, materials: dict[tuple[int, bool], Any]) -> Any:

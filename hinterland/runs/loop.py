@@ -4,24 +4,31 @@ import math
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import astuple
-from functools import cached_property
 from typing import Any, Self
 
-from hinterland.agents.actions import Action, Outcome, Say, Wait, from_record, to_record
+import numpy as np
+
+from hinterland.agents.actions import Action, Deed, Outcome, Say, Wait, from_record, to_record
 from hinterland.agents.controller import TICKS_PER_S, Task
 from hinterland.agents.mind import Decision, Mind, Senses
 from hinterland.errors import ReplayError
-from hinterland.geometry import Pose
+from hinterland.geometry import Placement, Pose
 from hinterland.keyed import keyed_rng
 from hinterland.models.interface import Model, UnusableAnswer
-from hinterland.perception.camera import View, eye_transform
+from hinterland.perception.camera import View
+from hinterland.perception.frames import Layers
+from hinterland.perception.graphics import Graphics
 from hinterland.perception.hearing import Heard
-from hinterland.perception.renderer import Frame, Renderer
+from hinterland.runs import deeds
 from hinterland.runs.agent import Agent, make_mind
 from hinterland.runs.journaled import MODEL_CALLS, JournaledModel
 from hinterland.runs.record import note_environment, software, stored_scene, stored_world
+from hinterland.runs.sight import Sight
 from hinterland.store.runfile import Event, RunFile
 from hinterland.world.bodies import Bodies
+from hinterland.world.hands import Hands
+from hinterland.world.movers import Moment
+from hinterland.world.props import Props
 
 CHECKPOINT_TICKS = 30 * TICKS_PER_S
 LOOK_AHEAD_TICKS = 6 * TICKS_PER_S
@@ -31,7 +38,12 @@ LOOK_AHEAD_M = 55.0
 class Loop:
     """Takes up a run wherever its file leaves off."""
 
-    def __init__(self, run: RunFile, load_model: Callable[[str], Model] | None = None) -> None:
+    def __init__(
+        self,
+        run: RunFile,
+        load_model: Callable[[str], Model] | None = None,
+        graphics: Graphics | None = None,
+    ) -> None:
         self.run = run
         self._load_model = load_model or self._load_local_model
         self.on_event: Callable[[Event], None] = lambda event: None
@@ -40,8 +52,12 @@ class Loop:
         note_environment(run, software())
         self._resources = ExitStack()
         self.world = self._resources.enter_context(stored_world(run, self.scene))
-        self.bodies = Bodies(self.world)
-        self._resources.callback(self.bodies.close)
+        self.props = Props(self.world.props)
+        self.bodies = Bodies(self.world, self.props, {a.name: a.body for a in self.scene.agents})
+        self._hands = Hands(self.world, self.bodies, self.props)
+        self.sight = Sight(run, self.scene, self.world, graphics or Graphics(), self._lots)
+        for part in (self.bodies, self._hands, self.sight):
+            self._resources.callback(part.close)
         self.tick = 0
         self.look_ahead = False
         self._events = 0
@@ -51,12 +67,9 @@ class Loop:
             model = JournaledModel(
                 agent.model, self._load_model, run.journal, agent.name, lambda: self.tick
             )
-            self.agents[agent.name] = Agent(make_mind(agent, model))
+            self.agents[agent.name] = Agent(agent, make_mind(agent, model))
         if run.last_checkpoint() is None:
-            for agent, (x, y) in zip(self.scene.agents, self.world.starts.values(), strict=True):
-                self.bodies.place(agent.name, x, y, agent.heading_deg)
-            run.add_poses(0, self.bodies.poses)
-            self._checkpoint()
+            self._lay_out()
         self._recover()
         self.look_ahead = True  # whether land is begun before it is seen
 
@@ -72,23 +85,15 @@ class Loop:
     def time_s(self) -> float:
         return self.tick / TICKS_PER_S
 
-    @cached_property
-    def renderer(self) -> Renderer:
-        renderer = self._resources.enter_context(Renderer(self.scene.camera))
-        note_environment(self.run, {"renderer": renderer.device})
-        return renderer
+    @property
+    def moment(self) -> Moment:
+        return Moment(self.time_s, self.bodies.poses, self.props.shown)
 
     def load_models(self) -> None:
         """Now, not at the first decision, so that downloads and failures come before the run."""
         for agent in self.scene.agents:
             if agent.mind == "vlm":
                 self._load_model(agent.model)
-
-    def sense(self, name: str) -> Frame:
-        others = dict(self.bodies.poses)
-        pose = others.pop(name)
-        drawn = self.world.draw_list(pose.x, pose.y, others)
-        return self.renderer.sense(drawn, eye_transform(pose))
 
     def command(self, name: str, kind: str, request: dict[str, Any]) -> None:
         """An input from outside: an action to `act` on, or a pose to `place` the body in."""
@@ -107,13 +112,15 @@ class Loop:
         self._torn = True
         self.obey_journal()
         due = {n: a.mind for n, a in self.agents.items() if a.mind and not a.task}
-        senses = {name: self._senses(name) for name in due}
+        senses = self._senses(list(due)) if due else {}
         decisions = {name: self._decide(name, mind, senses[name]) for name, mind in due.items()}
         for name, decision in decisions.items():
             self._begin(name, decision)
+        self._decide_deeds()
         ended = {name: outcome for name in self.agents if (outcome := self._move(name))}
         self.tick += 1
         self.run.add_poses(self.tick, self.bodies.poses)
+        self.run.add_props(self.tick, self.props.advance())
         for name, outcome in ended.items():
             self._end(name, outcome)
         if self.look_ahead and self.tick % LOOK_AHEAD_TICKS == 1:
@@ -142,11 +149,16 @@ class Loop:
         else:
             self._begin(name, Decision(from_record(request)))
 
-    def _senses(self, name: str) -> Senses:
-        agent, frame = self.agents[name], self.sense(name)
-        heard, agent.heard = tuple(agent.heard), []
-        view = View(frame.rgb, frame.depth, self.scene.camera.intrinsics, agent.odometry)
-        return Senses(self.time_s, view, heard, agent.outcome)
+    def _senses(self, names: list[str]) -> dict[str, Senses]:
+        senses = {}
+        for name, (shot, frame) in zip(
+            names, self.sight.frames(names, self.moment, Layers.DEPTH), strict=True
+        ):
+            agent = self.agents[name]
+            heard, agent.heard = tuple(agent.heard), []
+            view = View(frame.rgb, frame.depth, shot.camera, agent.odometry)
+            senses[name] = Senses(self.time_s, view, heard, agent.outcome)
+        return senses
 
     def _decide(self, name: str, mind: Mind, senses: Senses) -> Decision:
         try:
@@ -178,16 +190,37 @@ class Loop:
         agent = self.agents[name]
         if agent.task is None:
             return None
-        stride = agent.task.stride(agent.odometry)
+        stride = agent.task.stride(agent.odometry, agent.settings.body.speed_m_s)
         stood, reckoned = self.bodies.poses[name], agent.odometry
         self.bodies.move(name, *stride)
         agent.odometry = reckoned.moved_as(stood, self.bodies.poses[name])
-        return agent.task.outcome(stride, reckoned, agent.odometry)
+        outcome = agent.task.outcome(stride, reckoned, agent.odometry)
+        if (noise := agent.settings.noise).drifts:
+            rng = keyed_rng(self.scene.seed, "odometry", name, self.tick)
+            agent.odometry = noise.on_odometry(reckoned, agent.odometry, rng)
+        return outcome
+
+    def _decide_deeds(self) -> None:
+        tasks = {name: agent.task for name, agent in self.agents.items() if agent.task}
+        if new := {n: t for n, t in tasks.items() if isinstance(t.action, Deed) and not t.verdict}:
+            rng = keyed_rng(self.scene.seed, "claims", self.tick)
+            deeds.decide(new, self._hands, self._seen_at, rng)
+
+    def _seen_at(self, name: str, column: int, row: int) -> int:
+        ids, _ = self.sight.truth(name, self.moment)
+        return (
+            int(ids[row, column]) if 0 <= row < ids.shape[0] and 0 <= column < ids.shape[1] else 0
+        )
+
+    def _lots(self, purpose: str, name: str) -> np.random.Generator:
+        """New at every tick and after every event, such as a placing."""
+        return keyed_rng(self.scene.seed, purpose, name, self.tick, self._events)
 
     def _end(self, name: str, outcome: Outcome) -> None:
         agent = self.agents[name]
         if agent.task:
-            self._emit(name, "outcome", outcome.value, {}, agent.task.cause_id)
+            data = {"why": agent.task.why} if outcome == Outcome.REFUSED else {}
+            self._emit(name, "outcome", outcome.value, data, agent.task.cause_id)
             agent.task, agent.outcome = None, outcome
 
     def _emit(
@@ -199,13 +232,24 @@ class Loop:
         self.on_event(event)
         return event.id
 
+    def _lay_out(self) -> None:
+        self.props.resting |= {n: Placement.of(at) for n, at in self.run.meta("left_props") or ()}
+        self._hands.settle_all()
+        for agent, (x, y) in zip(self.scene.agents, self.world.starts.values(), strict=True):
+            self.bodies.place(agent.name, x, y, agent.heading_deg)
+        self.run.add_poses(0, self.bodies.poses)
+        self.run.add_props(0, self.props.resting)
+        self._checkpoint()
+
     def _checkpoint(self) -> None:
         agents = [
             {"pose": astuple(self.bodies.poses[name]), **agent.state()}
             for name, agent in self.agents.items()
         ]
         counts = {"tick": self.tick, "events": self._events, "journal": self.run.journal.used}
-        self.run.add_checkpoint(self.tick, {**counts, "agents": agents})
+        self.run.add_checkpoint(
+            self.tick, {**counts, "agents": agents, "props": self.props.state()}
+        )
 
     def _recover(self) -> None:
         """The state at the last recorded tick: its checkpoint, and the journal from there."""
@@ -215,6 +259,7 @@ class Loop:
         for (name, agent), saved in zip(self.agents.items(), state["agents"], strict=True):
             self.bodies.poses[name] = Pose(*saved["pose"])
             agent.restore(saved)
+        self.props.restore(state["props"])
         for _ in range(self.run.last_tick - self.tick):
             self.advance()
         self.obey_journal()

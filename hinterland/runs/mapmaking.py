@@ -81,7 +81,7 @@ def _draw_land(sheet: Sheet, world: World, chunks: list[tuple[int, int]]) -> Non
         _draw_relief(sheet, world.terrain.chunk(*key), *key)
     sites = []
     for key in chunks:
-        _draw_things(sheet, world, tile := world.tile(*key))
+        _draw_things(sheet, tile := world.tile(*key))
         sites += tile.chunk.sites
     for kind, x, y in sites:
         if CHUNK_M * sheet.px_per_m > LEAST_NAMED_PX:
@@ -111,10 +111,10 @@ def _draw_relief(sheet: Sheet, chunk: Chunk, i: int, j: int) -> None:
     sheet.image.paste(Image.fromarray(colours.clip(0, 255).astype(np.uint8)), (left, top))
 
 
-def _draw_things(sheet: Sheet, world: World, tile: Tile) -> None:
+def _draw_things(sheet: Sheet, tile: Tile) -> None:
     pen = sheet.pen
-    for asset, instances in tile.solids.items():
-        mesh = world.terrain.mesh(asset)
+    for things in tile.solids.things:
+        asset, mesh, instances = things.name, things.batch.mesh, things.batch.instances
         fill = (*_colour(mesh), 170)
         for instance in instances:
             if asset in tile.chunk.built and mesh.radius_m < 2 * mesh.footprint_m:

@@ -5,17 +5,19 @@ import math
 import platform
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict, astuple, replace
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from hinterland.assets.mesh import Mesh
+from hinterland.geometry import Placement
 from hinterland.scenes.grounds import stored_meshes
 from hinterland.scenes.loading import LoadedScene
 from hinterland.scenes.scene import Scene
 from hinterland.store.runfile import RunFile
+from hinterland.world.movers import Moment
 from hinterland.world.overlay import Overlay
 from hinterland.world.starts import dry_out, free_ground
 from hinterland.world.terrain import Terrain
@@ -43,8 +45,26 @@ def create_run(loaded: LoadedScene, folder: Path | None, planned_ticks: int = 0)
     if grounds.earlier:
         with RunFile.snapshot(grounds.earlier) as earlier:
             run.inherit_land(earlier)
+            left = _left_lying(earlier).items()
+            run.set_meta(
+                "left_props", [[n, astuple(at)] for n, at in left if n in loaded.inherited]
+            )
     run.commit()
     return run
+
+
+def _left_lying(run: RunFile) -> dict[str, Placement]:
+    """Where a run's props are at its end. One that is held is let go where it is."""
+    moment = last_moment(run)
+    if not moment.props:
+        return {}
+    with stored_world(run, stored_scene(run)) as world:
+        return {name: world.movers.where(name, moment) for name in moment.props}
+
+
+def last_moment(run: RunFile) -> Moment:
+    poses = {agent: pose for _, agent, pose in run.poses(run.last_tick)}
+    return Moment(poses=poses, props={name: at for _, name, at in run.props()})
 
 
 def stored_scene(run: RunFile) -> Scene:
@@ -54,7 +74,7 @@ def stored_scene(run: RunFile) -> Scene:
 @contextmanager
 def stored_world(run: RunFile, scene: Scene) -> Iterator[World]:
     meshes = stored_meshes(run)
-    with closing(Terrain(scene.world, scene.world_seed, run)) as terrain:
+    with closing(Terrain(scene.world, scene.world_seed, run, scene.sky.fog_m)) as terrain:
         terrain.lay(Overlay.from_record(run.meta("overlay")))
         if (starts := run.meta("starts")) is None:
             starts = _settle(terrain, scene, meshes)
@@ -62,7 +82,8 @@ def stored_world(run: RunFile, scene: Scene) -> Iterator[World]:
             run.set_meta("starts", starts)
         names = [agent.name for agent in scene.agents]
         objects = zip(scene.objects, meshes, strict=True)
-        yield World(terrain, objects, dict(zip(names, starts, strict=True)))
+        builds = {agent.name: agent.body for agent in scene.agents}
+        yield World(terrain, scene.sky, objects, dict(zip(names, starts, strict=True)), builds)
 
 
 def _settle(terrain: Terrain, scene: Scene, meshes: list[Mesh]) -> list[Any]:

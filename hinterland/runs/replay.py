@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from hinterland.agents.controller import TICKS_PER_S
 from hinterland.errors import ReplayError
+from hinterland.perception.graphics import Graphics
 from hinterland.runs.loop import Loop
 from hinterland.store.runfile import RunFile
 
@@ -24,13 +25,15 @@ def _no_model(name: str) -> NoReturn:
 
 
 def verify_run(
-    folder: Path, on_progress: Callable[[int, int], None] = lambda done, total: None
+    folder: Path,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+    graphics: Graphics | None = None,
 ) -> Verified:
     """Run every mind and body again, with no VLM. Raises ReplayError at the first difference."""
     with RunFile.snapshot(folder) as recorded, recorded.copy() as derived:
         recorded.journal.check_seals()
         derived.rewind()
-        with Loop(derived, _no_model) as loop:
+        with Loop(derived, _no_model, graphics) as loop:
             loop.look_ahead = False
             for _ in range(ticks := recorded.last_tick):
                 loop.advance()
@@ -45,6 +48,12 @@ def verify_run(
                     f"At {tick / TICKS_PER_S} s, {agent}'s recorded pose is not the replayed one."
                 )
             poses += 1
+        for lay, laid in zip_longest(recorded.props(), derived.props()):
+            if lay != laid:
+                tick, prop, _ = lay or laid
+                raise ReplayError(
+                    f"At {tick / TICKS_PER_S} s, {prop} is not where the replay has it."
+                )
         for kept, emitted in zip_longest(recorded.events(), derived.events()):
             if (kept or emitted).tick == ticks and not (kept and emitted):
                 break  # the run was stopped partway through its last tick

@@ -2,20 +2,25 @@
 
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from numbers import Integral
 from pathlib import Path
-from typing import Self
+from typing import Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hinterland.agents.actions import Outcome, Say, Turn, Wait, Walk, to_record
+from hinterland.agents.actions import Command, Deed, Give, Outcome, to_record
 from hinterland.agents.controller import ticks_in
 from hinterland.errors import InputError
-from hinterland.perception.camera import eye_transform
+from hinterland.geometry import Pose, matrix
+from hinterland.perception.camera import MOST_PX
+from hinterland.perception.frames import Layers
+from hinterland.perception.graphics import Graphics
 from hinterland.perception.hearing import Heard
+from hinterland.perception.panorama import directions
 from hinterland.runs.loop import Loop
 from hinterland.runs.record import create_run
 from hinterland.scenes.loading import SceneSource, load_scene
@@ -34,6 +39,30 @@ class Observation:
     position: NDArray[np.float64]  # (3,) of the feet
     heading_deg: float
     heard: tuple[Heard, ...]  # during the last step or run
+    odometry: Pose  # where it reckons that it is, from a start at zero facing north
+    holding: str | None
+    normals: NDArray[np.float32] | None  # (height, width, 3) in the camera's axes; 0 for no hit
+
+
+@dataclass(frozen=True, eq=False)
+class Panorama:
+    """Equirectangular and level, with the agent's heading in the middle."""
+
+    rgb: NDArray[np.uint8]  # (width / 2, width, 3)
+    depth: NDArray[np.float32]  # metres along each ray; 0 for no hit
+    camera_to_world: NDArray[np.float64]  # (4, 4)
+
+    @property
+    def directions(self) -> NDArray[np.float32]:
+        """(width / 2, width, 3) unit rays, in the camera's axes."""
+        return directions(*self.depth.shape[::-1])
+
+
+@dataclass(frozen=True, eq=False)
+class PropState:
+    position: NDArray[np.float64]  # (3,) of the middle of its base
+    rotation: NDArray[np.float64]  # (3, 3) from its own axes to the world's
+    holder: str | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,22 +71,32 @@ class Labels:
 
     instance: NDArray[np.uint32]  # (height, width); 0 for no hit
     names: dict[int, str]
+    classes: NDArray[np.uint16]  # (height, width); 0 for no hit
+    class_names: dict[int, str]  # of every class, and the same in every view
 
 
 class Simulation:
     """A scene, set going. With `out`, the run is kept in that folder."""
 
-    def __init__(self, scene: SceneSource, out: str | os.PathLike[str] | None = None) -> None:
-        loaded = load_scene(scene)
+    def __init__(
+        self,
+        scene: SceneSource,
+        out: str | os.PathLike[str] | None = None,
+        *,
+        renderer: str = "auto",
+        gpu: int | None = None,
+    ) -> None:
+        graphics, loaded = Graphics(renderer, gpu), load_scene(scene)
+        self._process = os.getpid()
         with ExitStack() as stack:
             run = stack.enter_context(create_run(loaded, None if out is None else Path(out)))
-            self._loop = stack.enter_context(Loop(run))
+            self._loop = stack.enter_context(Loop(run, graphics=graphics))
             self._resources: ExitStack | None = stack.pop_all()
         self._heard: dict[str, list[Heard]] = {name: [] for name in self._loop.agents}
         self._loop.on_heard = lambda listener, heard: self._heard[listener].append(heard)
 
     def close(self) -> None:
-        if self._resources:
+        if self._resources and self._process == os.getpid():
             self._resources.close()
         self._resources = None
 
@@ -76,12 +115,31 @@ class Simulation:
     def time_s(self) -> float:
         return self._loop.time_s
 
-    def step(self, actions: Mapping[str, Walk | Turn | Say | Wait]) -> dict[str, Outcome]:
+    @property
+    def props(self) -> dict[str, PropState]:
+        """Where each prop truly is."""
+        loop, states = self._ready(), {}
+        for name, shown in loop.props.shown.items():
+            at = loop.world.movers.where(name, loop.moment)
+            states[name] = PropState(np.array(at.position), matrix(at.orientation), shown.holder)
+        return states
+
+    def step(self, actions: Mapping[str, Command]) -> dict[str, Outcome]:
         """Begin these actions together, and run until each has ended. Other minds carry on."""
         loop = self._ready(*actions)
         for action in actions.values():
-            if not isinstance(action, Walk | Turn | Say | Wait):
-                raise InputError(f"{action!r} is not an action: use Walk, Turn, Say or Wait.")
+            if not isinstance(action, Command):
+                kinds = ", ".join(kind.__name__ for kind in get_args(Command))
+                raise InputError(f"{action!r} is not an action. Use one of: {kinds}.")
+            if isinstance(action, Deed) and isinstance(name := getattr(action, "target", 0), str):
+                kind, known = (
+                    ("agent", loop.agents)
+                    if isinstance(action, Give)
+                    else ("prop", loop.props.kinds)
+                )
+                if name not in known:
+                    there = ", ".join(known) or "none"
+                    raise InputError(f"No {kind} is named {name!r}. There are: {there}.")
         self._forget_heard()
         for name in filter(actions.__contains__, loop.agents):
             loop.command(name, "act", to_record(actions[name]))
@@ -101,34 +159,62 @@ class Simulation:
         loop.run.commit()
 
     def place(self, name: str, at: Sequence[float], heading_deg: float | None = None) -> None:
-        """Stand an agent on the ground at (x, y). Its odometry is not told."""
+        """Stand an agent on the ground at (x, y), or on what is under (x, y, z). Its odometry is not told."""
         loop = self._ready(name)
         if heading_deg is None:
             heading_deg = loop.bodies.poses[name].heading_deg
-        if len(at) != 2 or not all(abs(n) <= WORLD_LIMIT_M for n in (*at, heading_deg)):
+        if len(at) not in (2, 3) or not all(abs(n) <= WORLD_LIMIT_M for n in (*at, heading_deg)):
             raise InputError(
-                f"place needs at=(x, y) within {WORLD_LIMIT_M:,.0f} m of zero and a finite heading."
+                f"place needs at=(x, y) or (x, y, z) within {WORLD_LIMIT_M:,.0f} m of zero and a finite heading."
             )
-        request = {"x": float(at[0]), "y": float(at[1]), "heading_deg": float(heading_deg)}
+        request = dict(zip("xyz", map(float, at), strict=False), heading_deg=float(heading_deg))
         loop.command(name, "place", request)
 
-    def observe(self, name: str) -> Observation:
+    def observe(self, name: str, *, normals: bool = False) -> Observation:
+        return self.observe_all([name], normals=normals)[name]
+
+    def observe_all(
+        self, names: Iterable[str] | None = None, *, normals: bool = False
+    ) -> dict[str, Observation]:
+        """Several agents' views, by default everyone's, in one pass."""
+        names = list(self._heard if names is None else names)
+        loop, seen = self._ready(*names), {}
+        frames = loop.sight.frames(names, loop.moment, Layers.NORMALS if normals else Layers.DEPTH)
+        for name, (shot, frame) in zip(names, frames, strict=True):
+            pose = loop.bodies.poses[name]
+            seen[name] = Observation(
+                frame.rgb,
+                frame.depth,
+                shot.camera.intrinsics,
+                shot.camera_to_world,
+                pose.position,
+                pose.heading_deg,
+                tuple(self._heard[name]),
+                loop.agents[name].odometry,
+                loop.props.held_by(name),
+                frame.normals if normals else None,
+            )
+        return seen
+
+    def panorama(self, name: str, width: int = 1024) -> Panorama:
         loop = self._ready(name)
-        frame, pose = loop.sense(name), loop.bodies.poses[name]
-        return Observation(
-            frame.rgb,
-            frame.depth,
-            loop.scene.camera.intrinsics,
-            eye_transform(pose),
-            pose.position,
-            pose.heading_deg,
-            tuple(self._heard[name]),
-        )
+        if not isinstance(width, Integral) or width % 2 or not 32 <= width <= MOST_PX:
+            raise InputError(
+                f"A panorama's width is an even number from 32 to {MOST_PX}, not {width!r}."
+            )
+        shot, rgb, depth = loop.sight.panorama(name, loop.moment, int(width))
+        return Panorama(rgb, depth, shot.camera_to_world)
 
     def labels(self, name: str) -> Labels:
         loop = self._ready(name)
-        ids, pose = loop.sense(name).ids, loop.bodies.poses[name]
-        return Labels(ids, loop.world.names(pose.x, pose.y, ids))
+        (ids, known), numbers = loop.sight.truth(name, loop.moment), loop.sight.classes
+        classes = np.array([0, *(numbers[label] for _, label in known.values())], np.uint16)
+        return Labels(
+            ids,
+            {id: name for id, (name, _) in known.items()},
+            classes[np.searchsorted([0, *known], ids)],
+            {number: label for label, number in numbers.items()},
+        )
 
     def _forget_heard(self) -> None:
         for heard in self._heard.values():
@@ -137,6 +223,8 @@ class Simulation:
     def _ready(self, *names: str) -> Loop:
         if self._resources is None:
             raise InputError("This simulation is closed.")
+        if self._process != os.getpid():
+            raise InputError("A simulation belongs to the process that made it. Make one here.")
         for name in names:
             if name not in self._loop.agents:
                 raise InputError(

@@ -22,6 +22,14 @@ def write_tables(run: RunFile, folder: Path) -> None:
         ((tick / TICKS_PER_S, agent, *astuple(pose)) for tick, agent, pose in run.poses()),
     )
     _write(
+        folder / "props.csv",
+        "time_s prop x y z qx qy qz qw holder",
+        (
+            (tick / TICKS_PER_S, name, *at.position, *at.orientation, at.holder)
+            for tick, name, at in run.props()
+        ),
+    )
+    _write(
         folder / "events.csv",
         "id cause_id time_s agent kind text data",
         (

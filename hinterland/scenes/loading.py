@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pydantic import ValidationError
 from ruamel.yaml import YAML, YAMLError
 
@@ -17,6 +18,7 @@ from hinterland.errors import InputError, first_line
 from hinterland.scenes.grounds import Grounds, load_grounds, move_into
 from hinterland.scenes.mistakes import Mistake, mistakes_in, report
 from hinterland.scenes.scene import Scene
+from hinterland.world.props import LONGEST_PROP_M
 from hinterland.world.settings import WorldSettings
 
 BUILT_IN = {path.stem: path for path in Path(__file__).with_name("builtin").glob("*.yaml")}
@@ -31,6 +33,7 @@ class LoadedScene:
     scene: Scene
     meshes: list[Mesh]  # one for each object
     grounds: Grounds
+    inherited: frozenset[str]  # the names of the objects that come from an earlier run
 
 
 def load_scene(
@@ -61,20 +64,27 @@ def load_scene(
 
     meshes: list[Mesh] = []
     mistakes: list[Mistake] = []
-    load_once = cache(load_mesh)
+    load_once, build_once = cache(load_mesh), cache(build_box)
     for index, thing in enumerate(scene.objects):
         try:
             if thing.asset:
                 meshes.append(build_asset(thing.asset))
             elif thing.box_m:
-                meshes.append(build_box(thing.box_m))
+                meshes.append(build_once(*thing.box_m))
             else:
                 meshes.append(load_once(folder / Path(thing.mesh or "").expanduser(), thing.up))
             if thing.height_m and meshes[-1].bounds[1, 2] < 1e-9:
                 raise InputError("it is flat, so height_m cannot scale it. Check `up`.")
+            if (
+                thing.prop
+                and np.ptp(meshes[-1].bounds, axis=0).max() * thing.scale(meshes[-1])
+                > LONGEST_PROP_M
+            ):
+                raise InputError(f"a prop can be at most {LONGEST_PROP_M:g} m long, wide or high.")
         except InputError as error:
-            mistakes.append((("objects", index, "mesh"), str(error)))
+            mistakes.append((("objects", index, *["mesh"] * bool(thing.mesh)), str(error)))
     grounds = Grounds(earlier=world) if world else load_grounds(scene.world, folder, mistakes)
+    own = {thing.name for thing in scene.objects}
     if world and not mistakes:
         try:
             scene, meshes = move_into(world, scene, meshes, stated)
@@ -84,7 +94,7 @@ def load_scene(
             mistakes.append((("world", "from_run"), str(error)))
     if mistakes:
         raise report(label, document, mistakes)
-    return LoadedScene(scene, meshes, grounds)
+    return LoadedScene(scene, meshes, grounds, frozenset({o.name for o in scene.objects} - own))
 
 
 def _validate(label: str, document: Any) -> Scene:

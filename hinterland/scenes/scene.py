@@ -3,14 +3,41 @@
 from collections import Counter
 from typing import Any
 
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from hinterland.agents.settings import AgentSettings
 from hinterland.perception.camera import Camera
+from hinterland.perception.noise import Noise
 from hinterland.settings import Settings
-from hinterland.world.settings import HearingSettings, ObjectSettings, WorldSettings
+from hinterland.world.settings import BodySettings, HearingSettings, ObjectSettings, WorldSettings
+from hinterland.world.sky import SkySettings
 
 VERSION = 1
+MOST_PROPS = 500
+
+
+class SceneAgent(AgentSettings):
+    """Keys that it leaves out of these blocks are the scene's."""
+
+    camera: Camera = Camera()
+    body: BodySettings = BodySettings()
+    noise: Noise = Noise()
+
+    def within(self, blocks: dict[str, Any]) -> "SceneAgent":
+        def given(block: str) -> dict[str, Any]:
+            shared, own = blocks.get(block, getattr(self, block)), getattr(self, block)
+            return shared.model_dump(exclude_unset=True) | own.model_dump(exclude_unset=True)
+
+        size = given("body").get("height_m", BodySettings().height_m) / BodySettings().height_m
+        body = BodySettings().scaled(size).model_copy(update=given("body"))
+        if (least_m := body.step_m + 2 * body.radius_m) > body.height_m:
+            raise ValueError(
+                f"{self.name}'s body needs a height_m of at least {least_m:g}, "
+                "which is step_m and twice radius_m"
+            )
+        camera = Camera(**{"eye_height_m": size * Camera().eye_height_m} | given("camera"))
+        noise = Noise(**given("noise"))
+        return self.model_copy(update={"camera": camera, "body": body, "noise": noise})
 
 
 class Scene(Settings):
@@ -18,8 +45,11 @@ class Scene(Settings):
     seed: int = 1
     world: WorldSettings = WorldSettings()
     objects: list[ObjectSettings] = Field([], max_length=10_000)
-    agents: list[AgentSettings] = Field([], max_length=1000)
+    sky: SkySettings = SkySettings()
     camera: Camera = Camera()
+    body: BodySettings = BodySettings()
+    noise: Noise = Noise()
+    agents: list[SceneAgent] = Field([], max_length=1000)
     hearing: HearingSettings = HearingSettings()
 
     @field_validator("version")
@@ -36,6 +66,18 @@ class Scene(Settings):
         if repeated := [name for name, count in counts.items() if count > 1]:
             raise ValueError(f"the name {repeated[0]!r} is used more than once")
         return entries
+
+    @field_validator("agents")
+    @classmethod
+    def _inherit(cls, agents: list[SceneAgent], info: ValidationInfo) -> list[SceneAgent]:
+        return [agent.within(info.data) for agent in agents]
+
+    @field_validator("objects")
+    @classmethod
+    def _few_props(cls, objects: list[ObjectSettings]) -> list[ObjectSettings]:
+        if sum(thing.prop for thing in objects) > MOST_PROPS:
+            raise ValueError(f"at most {MOST_PROPS} can be props")
+        return objects
 
     @property
     def world_seed(self) -> int:

@@ -1,15 +1,16 @@
 """RUN/run.sqlite: creating it, opening it, and its rows as values."""
 
 import json
+import math
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from hinterland.errors import InputError
-from hinterland.geometry import Pose
+from hinterland.geometry import Placement, Pose
 from hinterland.store.blobs import Blobs
 from hinterland.store.journal import Journal
 from hinterland.store.schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
@@ -157,15 +158,27 @@ class RunFile:
         return self._db.execute("SELECT coalesce(max(tick), 0) FROM poses").fetchone()[0]
 
     def add_poses(self, tick: int, poses: Mapping[str, Pose]) -> None:
-        rows = [(tick, agent, *astuple(pose)) for agent, pose in poses.items()]
+        rows = [(tick, agent, *vars(pose).values()) for agent, pose in poses.items()]
         self._db.executemany("INSERT OR IGNORE INTO poses VALUES (?, ?, ?, ?, ?, ?)", rows)
 
-    def poses(self) -> Iterator[tuple[int, str, Pose]]:
-        for tick, agent, *pose in self._db.execute("SELECT * FROM poses ORDER BY tick, agent"):
+    def poses(self, first: int = 0, last: float = math.inf) -> Iterator[tuple[int, str, Pose]]:
+        query = "SELECT * FROM poses WHERE tick BETWEEN ? AND ? ORDER BY tick, agent"
+        for tick, agent, *pose in self._db.execute(query, (first, last)):
             yield tick, agent, Pose(*pose)
 
+    def add_props(self, tick: int, moved: Mapping[str, Placement]) -> None:
+        rows = [
+            (tick, name, *at.position, *at.orientation, at.holder) for name, at in moved.items()
+        ]
+        self._db.executemany(f"INSERT OR IGNORE INTO props VALUES (?{', ?' * 9})", rows)
+
+    def props(self) -> Iterator[tuple[int, str, Placement]]:
+        """Each prop at tick 0, and at each tick at which it has moved or changed hands."""
+        for tick, name, *row in self._db.execute("SELECT * FROM props ORDER BY tick, name"):
+            yield tick, name, Placement.of((row[:3], row[3:7], row[7]))
+
     def add_event(self, event: Event) -> None:
-        row = (*astuple(event)[:-1], json.dumps(event.data, ensure_ascii=False))
+        row = (*list(vars(event).values())[:-1], json.dumps(event.data, ensure_ascii=False))
         self._db.execute("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
     def events(self) -> Iterator[Event]:
@@ -182,4 +195,6 @@ class RunFile:
 
     def rewind(self) -> None:
         """Forget all that follows from the journal, so that a snapshot can derive it afresh."""
-        self._db.executescript("DELETE FROM poses; DELETE FROM events; DELETE FROM checkpoints;")
+        for table in ("poses", "props", "events", "checkpoints"):
+            self._db.execute(f"DELETE FROM {table}")
+        self.commit()

@@ -1,7 +1,7 @@
 """The tables of a run file. docs/run-format.md says what they hold."""
 
 APPLICATION_ID = 0x484E544C  # "HNTL"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -16,6 +16,11 @@ CREATE TABLE poses (
     tick INTEGER, agent TEXT,
     x REAL NOT NULL, y REAL NOT NULL, z REAL NOT NULL, heading_deg REAL NOT NULL,
     PRIMARY KEY (tick, agent)
+) WITHOUT ROWID;
+CREATE TABLE props (
+    tick INTEGER, name TEXT, x REAL NOT NULL, y REAL NOT NULL, z REAL NOT NULL,
+    qx REAL NOT NULL, qy REAL NOT NULL, qz REAL NOT NULL, qw REAL NOT NULL, holder TEXT,
+    PRIMARY KEY (tick, name)
 ) WITHOUT ROWID;
 CREATE TABLE events (
     id INTEGER PRIMARY KEY, cause_id INTEGER, tick INTEGER NOT NULL, agent TEXT NOT NULL,

@@ -19,6 +19,7 @@ class Biome:
     covers: tuple[Cover, ...]
     atmosphere: Atmosphere
     stream_nodes: int = 14  # the catchment, in coarse nodes, at which a stream rises
+    noon: Atmosphere | None = None  # where its own light is not that of full day
     leafy: bool = False  # its ground is strewn with leaves
     shares: Callable[[Climate], Grid] = lambda climate: np.ones_like(climate.slope)[None]
 
@@ -57,10 +58,13 @@ DAY = Atmosphere(
     range_m=800,
 )
 GLARE = replace(DAY, sunlight=(1.05, 0.88, 0.66), zenith=(0.09, 0.30, 0.66), fog=(0.72, 0.74, 0.76))
+GLADE = replace(DAY, fog=(0.36, 0.52, 0.54), range_m=SIGHT_M)
 THIN_AIR = replace(DAY, sun_elevation_deg=30, zenith=(0.05, 0.17, 0.60), fog=(0.52, 0.66, 0.86))
 
 BIOMES = {
-    "forest": Biome(lambda heights_m: 0.55 * heights_m, (covers.FOREST,), DUSK, leafy=True),
+    "forest": Biome(
+        lambda heights_m: 0.55 * heights_m, (covers.FOREST,), DUSK, noon=GLADE, leafy=True
+    ),
     "meadow": Biome(lambda heights_m: 0.45 * heights_m, (covers.MEADOW,), DAY),
     "desert": Biome(_benches, (covers.DESERT,), GLARE, stream_nodes=32),
     "alpine": Biome(_peaks, (covers.ALPINE,), THIN_AIR),

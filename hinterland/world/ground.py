@@ -1,48 +1,23 @@
 """A chunk's ground and water, as meshes about its middle and at true heights."""
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft, ndimage
+from scipy.spatial import Delaunay
 
-from hinterland.assets.mesh import Mesh, Part
-from hinterland.keyed import keyed_rng
+from hinterland.assets.mesh import Level, Mesh, Part
+from hinterland.assets.shapes import facing
+from hinterland.assets.textures import litter, ripples
 from hinterland.world.chunks import Chunk
-from hinterland.world.grid import CHUNK_M, NODE_M, Grid, chunk_nodes, ramp, triangles
+from hinterland.world.grid import CHUNK_M, NODE_M, SPANS, Grid, chunk_nodes, ramp, triangles
 from hinterland.world.palette import mix
 
 TILE_M = 12.0  # divides the chunk, so that the texture runs on across edges
 SHALLOWS, DEEPS = (112, 186, 196), (40, 104, 164)
 SHEEN = 70  # water glows a little, as if with the sky
-
-
-def _blotches(rng: np.random.Generator, side_px: int, size_px: float | tuple[float, float]) -> Grid:
-    """(side, side, 1) smooth noise that repeats without a seam."""
-    spectrum = fft.rfft2(rng.normal(size=(side_px, side_px)).astype(np.float32))
-    field = fft.irfft2(ndimage.fourier_gaussian(spectrum, size_px, side_px))
-    return field[..., None] / field.std()
-
-
-def _texture(rgb: Grid) -> NDArray[np.uint8]:
-    return (np.dstack([rgb.clip(0, 1), np.ones(rgb.shape[:2])]) * 255).astype(np.uint8)
-
-
-@cache
-def _litter(leafy: bool) -> NDArray[np.uint8]:
-    """Grain, and perhaps moss and fallen leaves. It only darkens the ground's colour."""
-    rng = keyed_rng(0, "litter")
-    broad, middling, grain, drifts, flecks = (_blotches(rng, 512, n) for n in (24, 5, 1.2, 14, 2.5))
-    shade = 0.86 + 0.025 * broad + 0.022 * middling + 0.028 * grain
-    warmth = np.array([0.05, -0.015, -0.01]) * (1 if leafy else 0.2)
-    return _texture(shade + np.tanh(2 * drifts + flecks) * warmth)
-
-
-@cache
-def _ripples() -> NDArray[np.uint8]:
-    crests = ramp(np.abs(_blotches(keyed_rng(0, "ripples"), 256, (4, 9))), 0.22, 0)
-    return _texture((0.84, 0.88, 0.91) + crests * np.array([0.16, 0.11, 0.08]))
+COARSE_ERROR_M = 0.2
+COARSE_ERROR_COLOUR = 14
 
 
 def surface(xy: Grid, heights_m: Grid, spacing_m: float, colours: Grid, glow: int = 0) -> Part:
@@ -63,16 +38,51 @@ def surface(xy: Grid, heights_m: Grid, spacing_m: float, colours: Grid, glow: in
     )
 
 
-def _textured(part: Part, texture: NDArray[np.uint8]) -> Mesh:
-    uv = (part.vertices[:, :2] + CHUNK_M / 2) / TILE_M
-    return Mesh((replace(part, uv=uv, texture=texture),))
+def _textured(part: Part, faces: np.ndarray, texture: NDArray[np.uint8]) -> Part:
+    """With only these faces, and the vertices that they use."""
+    used, corners = np.unique(faces, return_inverse=True)
+    vertices, uv = part.vertices[used], (part.vertices[used, :2] + CHUNK_M / 2) / TILE_M
+    return Part(vertices, part.normals[used], part.colours[used], corners.astype("u4"), uv, texture)
+
+
+def _fewer_faces(part: Part) -> tuple[np.ndarray, float]:
+    """Over the nodes that matter most, and how far they stray in height.
+
+    Every node of the edge is kept, so no crack opens between chunks drawn in different detail.
+    """
+    i, j = np.indices((SPANS + 1,) * 2).reshape(2, -1)
+    kept = (i % SPANS == 0) | (j % SPANS == 0) | ((i % 4 == 0) & (j % 4 == 0))
+    xy = part.vertices[:, :2].astype(np.float64)
+    values = np.column_stack(
+        [part.vertices[:, 2] / COARSE_ERROR_M, part.colours[:, :3] / COARSE_ERROR_COLOUR]
+    )
+    for left in reversed(range(4)):
+        net = Delaunay(xy[kept])
+        faces = np.flatnonzero(kept)[net.simplices]
+        under = net.find_simplex(xy)
+        a, b, c = np.moveaxis(xy[faces[under]] - xy[:, None], 1, 0)
+        weights = np.array(
+            [p[:, 0] * q[:, 1] - p[:, 1] * q[:, 0] for p, q in ((b, c), (c, a), (a, b))]
+        )
+        errors = np.abs(
+            np.einsum("cn,ncv->nv", weights / weights.sum(0), values[faces[under]]) - values
+        )
+        worst = errors.max(axis=1)
+        if not left or worst.max() < 1:
+            break
+        most = np.zeros(len(faces))
+        np.maximum.at(most, under, worst)
+        kept |= (worst >= 1) & (worst == most[under])
+    assert (facing(part.vertices[faces])[:, 2] > 0).all()
+    return faces, max(float(errors[:, 0].max()), 1) * COARSE_ERROR_M
 
 
 def ground_mesh(chunk: Chunk, leafy: bool) -> Mesh:
     xy = chunk_nodes(0, 0) - CHUNK_M / 2
-    return _textured(
-        surface(xy, chunk.heights_m, NODE_M, chunk.colours.astype(float)), _litter(leafy)
-    )
+    part = surface(xy, chunk.heights_m, NODE_M, chunk.colours.astype(float))
+    fewer, error_m = _fewer_faces(part)
+    whole, coarse = (_textured(part, faces, litter(leafy)) for faces in (part.faces, fewer))
+    return Mesh((whole,), (Level(error_m, Mesh((coarse,))),))
 
 
 def water_mesh(chunk: Chunk) -> Mesh | None:
@@ -84,7 +94,6 @@ def water_mesh(chunk: Chunk) -> Mesh | None:
     xy = chunk_nodes(0, 0) - CHUNK_M / 2
     colours = mix(SHALLOWS, DEEPS, ramp(chunk.depth_m, -0.3, 1.3))
     part = surface(xy, chunk.heights_m + chunk.depth_m, NODE_M, colours, SHEEN)
-    used, corners = np.unique(faces, return_inverse=True)
-    upward = np.tile(np.array([0, 0, 1], np.float32), (len(used), 1))
-    kept = Part(part.vertices[used], upward, part.colours[used], corners.astype(np.uint32))
-    return _textured(kept, _ripples())
+    part = _textured(part, faces, ripples())
+    upward = np.tile(np.array([0, 0, 1], np.float32), (len(part.vertices), 1))
+    return Mesh((replace(part, normals=upward, water=True),))

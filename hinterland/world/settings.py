@@ -1,6 +1,7 @@
-"""The `world`, `objects` and `hearing` blocks of a scene."""
+"""The `world`, `objects`, `body` and `hearing` blocks of a scene."""
 
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -58,6 +59,9 @@ class ObjectSettings(Settings):
     heading_deg: float = 0.0
     height_m: Length | None = None
     up: Annotated[Axis, AnyCase] | None = None
+    label: Name | None = None
+    prop: bool = False
+    mass_kg: Annotated[float, Field(ge=0.01, le=10_000)] | None = None
 
     @model_validator(mode="after")
     def _has_one_shape(self) -> Self:
@@ -65,10 +69,30 @@ class ObjectSettings(Settings):
             raise ValueError("give exactly one of asset, mesh and box_m")
         if self.up and self.mesh is None:
             raise ValueError("up applies only to a mesh")
+        if self.mass_kg and not self.prop:
+            raise ValueError("mass_kg applies only to a prop: add prop: true")
         return self
+
+    @property
+    def class_label(self) -> str:
+        return self.label or self.asset or (PurePath(self.mesh).stem if self.mesh else "box")
 
     def scale(self, mesh: Mesh) -> float:
         return self.height_m / mesh.bounds[1, 2] if self.height_m else 1.0
+
+
+class BodySettings(Settings):
+    height_m: Annotated[float, Field(ge=0.6, le=6)] = 1.8
+    radius_m: Annotated[float, Field(ge=0.05, le=2)] = 0.3
+    step_m: Annotated[float, Field(ge=0.02, le=2)] = 0.3
+    speed_m_s: Annotated[float, Field(ge=0.1, le=30)] = 1.4
+    reach_m: Annotated[float, Field(ge=0.1, le=6)] = 1.5
+    carry_kg: Annotated[float, Field(ge=0)] = 25.0
+    blocks_others: bool = True
+
+    def scaled(self, size: float) -> "BodySettings":
+        lengths = {"radius_m": self.radius_m, "step_m": self.step_m, "reach_m": self.reach_m}
+        return self.model_copy(update={key: size * metres for key, metres in lengths.items()})
 
 
 class HearingSettings(Settings):

@@ -1,5 +1,6 @@
 """The land as a whole: chunks on demand, kept in the run file, with the overlay on them."""
 
+import math
 from collections import deque
 from functools import cache
 from weakref import WeakValueDictionary
@@ -26,13 +27,16 @@ from hinterland.world.sampler import Sampler
 from hinterland.world.settings import WorldSettings
 
 RECENT_CHUNKS = 16  # stay in memory with no one near
+NUDGES_M = ((0, 0), (1e-3, 0), (0, 1e-3))
 WATER_REACH_M = 700.0  # as far as a chunk's water usually reads the coarse level
 
 
 class Terrain:
     cell_m = CELL_M
 
-    def __init__(self, settings: WorldSettings, seed: int, run: RunFile) -> None:
+    def __init__(
+        self, settings: WorldSettings, seed: int, run: RunFile, fog_m: float | None = None
+    ) -> None:
         self._run = run
         self._sampler = None
         if settings.terrain != "flat":
@@ -41,6 +45,7 @@ class Terrain:
         heightmap = stored and Heightmap(Elevation(**stored))
         self.mesh = cache(self._load_mesh)
         biome = BIOMES[settings.biome]
+        self.range_m = fog_m or biome.atmosphere.range_m
         self.layout = Layout(biome, seed, run, self._sampler, heightmap, settings.scatter)
         self.land = Land(self.layout, run, self._sampler, self.mesh)
         self.overlay = Overlay()
@@ -61,8 +66,8 @@ class Terrain:
         layout, middle = self.layout, np.array([x, y])
         layout.prepare(x, y, WATER_REACH_M + SIGHT_M + ahead_m)
         self.land.prepare(middle, SIGHT_M + ahead_m)
-        if layout.coarse and (range_m := layout.biome.atmosphere.range_m) > SIGHT_M:
-            for _, a, b in squares_within(middle, range_m + ahead_m, farview.TILE_M):
+        if layout.coarse and self.range_m > SIGHT_M:
+            for _, a, b in squares_within(middle, self.range_m + ahead_m, farview.TILE_M):
                 layout.coarse.prepare(*farview.block(a, b))
 
     def chunk(self, i: int, j: int) -> Chunk:
@@ -91,6 +96,13 @@ class Terrain:
         chunk = self.chunk(int(i), int(j))
         ground_m = sample_one(chunk.heights_m, u, v)
         return ground_m, ground_m + sample_one(chunk.depth_m, u, v)
+
+    def slope(self, x: float, y: float) -> float:
+        """Rise over run, straight up the ground's triangle."""
+        (i, u), (j, v) = divmod(x, CHUNK_M), divmod(y, CHUNK_M)
+        heights_m = self.chunk(int(i), int(j)).heights_m
+        here, east, north = (sample_one(heights_m, u + du, v + dv) for du, dv in NUDGES_M)
+        return math.hypot(east - here, north - here) / NUDGES_M[1][0]
 
     def _sample(self, grid: str, xs: ArrayLike, ys: ArrayLike) -> NDArray[np.float64]:
         points = np.stack(np.broadcast_arrays(xs, ys), axis=-1).astype(np.float64)

@@ -1,23 +1,29 @@
 """The land with a scene laid over it: what stands where, and what is drawn."""
 
+import math
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, cached_property, lru_cache
 from weakref import WeakValueDictionary
 
 import numpy as np
 
-from hinterland.assets.drawlist import INSTANCE, SIGHT_M, Batch, DrawList, joined
+from hinterland.assets.drawlist import SIGHT_M, Atmosphere, Batch, DrawList, Group, single
 from hinterland.assets.mesh import Mesh
-from hinterland.geometry import Pose, rotation
+from hinterland.geometry import Pose, facing
 from hinterland.world import farview
 from hinterland.world.chunks import Chunk
+from hinterland.world.collision import Solid
 from hinterland.world.grid import CHUNK_M, squares_within
 from hinterland.world.ground import ground_mesh, water_mesh
-from hinterland.world.settings import ObjectSettings
+from hinterland.world.movers import Moment, Movers
+from hinterland.world.props import Prop
+from hinterland.world.settings import BodySettings, ObjectSettings
+from hinterland.world.sky import SkySettings
 from hinterland.world.terrain import Terrain
+from hinterland.world.things import Clump, Things, room_m, stand
 
-FIGURE = "figure"
 GROUND_ID, WATER_ID = 1, 2  # then the agents, the scene's objects, and scatter
 FIRST_SCATTER_ID = 1 << 16
 IDS_PER_CHUNK = 1 << 13
@@ -25,95 +31,117 @@ ID_WRAP_CHUNKS = 512  # ids repeat only between chunks that are 24 km apart
 UNDERGROWTH_RANGE_M = 26.0
 START_CLEARING_M = 2.0
 BLOCK_M = 16.0  # an agent's surroundings are gathered again when it enters another block
+RECENT_TILES = 64  # stay ready with no one near, for an agent that is placed here and there
 
-
-@dataclass(frozen=True)
-class Things:
-    """Copies of one mesh."""
-
-    name: str
-    batch: Batch
-    solid: bool = True
+Key = tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
 class Tile:
-    """A chunk, ready to be drawn. It lives as long as someone's surroundings hold it."""
+    """A chunk, ready to be drawn."""
 
     chunk: Chunk
-    surfaces: tuple[Batch, ...]
-    solids: dict[str, np.ndarray]
-    undergrowth: dict[str, np.ndarray]
+    solids: Clump  # with the ground and water
+    undergrowth: Clump
 
 
 @dataclass(frozen=True, eq=False)
 class Surroundings:
     tiles: list[Tile]
-    things: list[Things]
-    still: tuple[Batch, ...]
-    backdrop: tuple[Batch, ...]
-    solids: tuple[list[tuple[Mesh, np.void]], np.ndarray]  # those close by, and (3, n) x, y, radius
+    clumps: list[Clump]
+    still: tuple[Group, ...]
+    backdrop: tuple[Group, ...]
+    close: list[Clump]  # those with solids that a body in the block can meet
+
+    @cached_property
+    def discs(self) -> np.ndarray:
+        return np.concatenate([np.empty((3, 0)), *(clump.discs for clump in self.close)], axis=1)
 
 
-def _single(x: float, y: float, z: float, heading_deg: float, scale: float, id: int) -> np.ndarray:
-    return np.array([((x, y, z), heading_deg, scale, id)], INSTANCE)
+@cache
+def _offsets(
+    east_m: float, north_m: float, range_m: float, side_m: float
+) -> list[tuple[float, int, int]]:
+    return squares_within(np.array([east_m, north_m]), range_m, side_m, BLOCK_M)
 
 
-def _solids_about(
-    middle: np.ndarray, things: list[Things]
-) -> tuple[list[tuple[Mesh, np.void]], np.ndarray]:
-    solids: list[tuple[Mesh, np.void]] = []
-    for batch in (each.batch for each in things if each.solid):
-        away_m = np.abs(batch.instances["position"][:, :2] - middle).max(axis=1)
-        close = away_m < batch.mesh.radius_m * batch.instances["scale"] + 1.5 * BLOCK_M
-        solids += [(batch.mesh, instance) for instance in batch.instances[close]]
-    discs = [(*each["position"][:2], mesh.radius_m * each["scale"]) for mesh, each in solids]
-    return solids, np.reshape(discs, (-1, 3)).T
+def _squares(x: float, y: float, range_m: float, side_m: float) -> list[tuple[float, Key]]:
+    """Those within range of the block about a point, nearest first, each with its distance."""
+    (i, east_m), (j, north_m) = divmod(x, side_m), divmod(y, side_m)
+    i, j = int(i), int(j)
+    return [(m, (i + a, j + b)) for m, a, b in _offsets(east_m, north_m, range_m, side_m)]
 
 
 class World:
     def __init__(
         self,
         terrain: Terrain,
+        sky: SkySettings,
         objects: Iterable[tuple[ObjectSettings, Mesh]],
         starts: Mapping[str, Sequence[float]],
+        builds: Mapping[str, BodySettings],
     ) -> None:
-        self.terrain = terrain
-        self.starts = starts
+        self.terrain, self.starts, self._sky = terrain, starts, sky
         self._clearings = np.reshape(terrain.overlay.clearings, (-1, 2))
-        self._atmosphere = terrain.layout.biome.atmosphere
-        self._agent_ids = {name: WATER_ID + 1 + index for index, name in enumerate(starts)}
-        self.objects = [
-            self._stand(settings, mesh, WATER_ID + 1 + len(starts) + index)
-            for index, (settings, mesh) in enumerate(objects)
-        ]
-        self._tiles: WeakValueDictionary[tuple[int, int], Tile] = WeakValueDictionary()
-        self._far: WeakValueDictionary[tuple[int, int], Batch] = WeakValueDictionary()
+        self._first_air = sky.atmosphere(terrain.layout.biome, 0)
+        self.objects: list[Things] = []  # those that stand still
+        self.props: dict[str, Prop] = {}
+        self._marks: list[Things] = []  # props, where the scene has put them
+        for id, (settings, mesh) in enumerate(objects, WATER_ID + 1 + len(starts)):
+            things = stand(terrain, settings, mesh, id)
+            (self._marks if settings.prop else self.objects).append(things)
+            if settings.prop:
+                self.props[settings.name] = Prop.of(things, settings.mass_kg)
+        self.movers = Movers(terrain, builds, WATER_ID + 1, self.props)
+        self._cells, self._wide = _clumped(self.objects)
+        self._tiles: WeakValueDictionary[Key, Tile] = WeakValueDictionary()
+        self._recent: deque[Tile] = deque(maxlen=RECENT_TILES)
+        self._far: WeakValueDictionary[Key, Group] = WeakValueDictionary()
+        self._recent_far: deque[Group] = deque(maxlen=RECENT_TILES)
         self._surroundings = lru_cache(2 * len(starts) + 1)(self._gather)
 
-    def solids_near(self, x: float, y: float, reach_m: float) -> Iterator[tuple[Mesh, np.void]]:
-        """Each solid instance whose bounding cylinder comes within reach, of up to a block."""
-        solids, discs = self._around(x, y).solids
-        for index in np.flatnonzero(np.hypot(discs[0] - x, discs[1] - y) < discs[2] + reach_m):
-            yield solids[index]
+    def atmosphere(self, time_s: float) -> Atmosphere:
+        if not self._sky.day_length_s:
+            return self._first_air
+        return self._sky.atmosphere(self.terrain.layout.biome, time_s)
 
-    def draw_list(self, x: float, y: float, figures: Mapping[str, Pose]) -> DrawList:
-        """All that can be seen from a point, with these agents in it."""
-        around = self._around(x, y)
-        rows = [
-            (pose.position, pose.heading_deg, 1.0, self._agent_ids[name])
-            for name, pose in figures.items()
-        ]
-        moving = Batch(self.terrain.mesh(FIGURE), np.array(rows, INSTANCE))
-        return DrawList(self._atmosphere, around.still, (moving,), around.backdrop)
+    def solids_near(self, pose: Pose, reach_m: float, height_m: float) -> Iterator[Solid]:
+        """What stands still within reach, of up to a block, and that high above the pose or below."""
+        around = self._around(pose.x, pose.y)
+        east, north, radii_m = around.discs
+        near = np.hypot(east - pose.x, north - pose.y) < radii_m + reach_m
+        for index in np.flatnonzero(near).tolist():
+            for clump in around.close:
+                if index < len(clump.owners):
+                    break
+                index -= len(clump.owners)
+            mesh, ((x, y, z), heading_deg, scale, id) = (
+                clump.owners[index].batch.mesh,
+                clump.instances[index].item(),
+            )
+            sin, cos = math.sin(math.radians(heading_deg)), math.cos(math.radians(heading_deg))
+            dx, dy = (pose.x - x) / scale, (pose.y - y) / scale
+            u, v, w = cos * dx - sin * dy, sin * dx + cos * dy, (pose.z - z) / scale
+            side, up = reach_m / scale + 1e-3, (height_m + reach_m) / scale
+            if mesh.meets((u - side, v - side, w - up), (u + side, v + side, w + up)):
+                yield Solid(id, mesh, scale, (float(x), float(y), float(z)), facing(heading_deg))
 
-    def names(self, x: float, y: float, ids: np.ndarray) -> dict[int, str]:
-        """What each id in a view from a point stands for."""
-        names = {GROUND_ID: "ground", WATER_ID: "water"}
-        names |= {id: name for name, id in self._agent_ids.items()}
-        for things in self._around(x, y).things:
-            names |= dict.fromkeys(things.batch.instances["id"].tolist(), things.name)
-        return {id: names[id] for id in np.unique(ids).tolist() if id}
+    def draw_list(self, at: Pose, moment: Moment, without: str | None = None) -> DrawList:
+        """All that can be seen from a place, but for one agent and what it carries."""
+        around, air = self._around(at.x, at.y), self.atmosphere(moment.time_s)
+        moving = self.movers.groups(at, moment, without)
+        return DrawList(
+            air, (at.x, at.y, at.z), around.still, moving, around.backdrop, moment.time_s
+        )
+
+    def names(self, x: float, y: float, ids: np.ndarray) -> dict[int, tuple[str, str]]:
+        """The name and the class of each of these ids, in a view from a point."""
+        names = {GROUND_ID: ("ground", "ground"), WATER_ID: ("water", "water")} | self.movers.names
+        for clump in self._around(x, y).clumps:
+            for index in np.flatnonzero(np.isin(clump.instances["id"], ids)).tolist():
+                owner = clump.owners[index]
+                names[int(clump.instances["id"][index])] = owner.name, owner.label
+        return {id: names[id] for id in ids.tolist() if id}
 
     def tile(self, i: int, j: int) -> Tile:
         """A chunk's things are numbered, less those in the way of objects and of starts."""
@@ -122,23 +150,31 @@ class World:
         chunk = self.terrain.chunk(i, j)
         slot = i % ID_WRAP_CHUNKS * ID_WRAP_CHUNKS + j % ID_WRAP_CHUNKS
         next_id = FIRST_SCATTER_ID + slot * IDS_PER_CHUNK
-        solids: dict[str, np.ndarray] = {}
-        small: dict[str, np.ndarray] = {}
         middle = (i + 0.5) * CHUNK_M, (j + 0.5) * CHUNK_M
-        crowded = self._room_m(np.array([[*middle, 0]]))[0] < CHUNK_M
-        for kept, things in ((solids, chunk.built | chunk.solids), (small, chunk.undergrowth)):
-            for asset, stored in things.items():
-                instances = stored.copy()
-                instances["id"] = next_id + np.arange(len(stored))
-                next_id += len(stored)
-                if crowded:
-                    radius_m = self.terrain.mesh(asset).radius_m * instances["scale"]
-                    instances = instances[self._room_m(instances["position"]) > radius_m]
-                kept[asset] = instances
+        clumps = [clump for clump in self._cells.values() if clump.near(*middle, CHUNK_M)]
+        objects = [each for clump in clumps + self._wide for each in clump.things] + self._marks
+        starts = self._clearings[(np.abs(self._clearings - middle) < CHUNK_M).all(axis=1)]
+        layers: list[list[Things]] = []
+        for solid, stored in ((True, chunk.built | chunk.solids), (False, chunk.undergrowth)):
+            layers.append([])
+            for asset, instances in stored.items():
+                mesh, instances = self.terrain.mesh(asset), instances.copy()
+                instances["id"] = next_id + np.arange(len(instances))
+                next_id += len(instances)
+                if objects or len(starts):
+                    points = instances["position"]
+                    away_m = np.linalg.norm(points[:, None, :2] - starts, axis=2)
+                    free_m = away_m.min(axis=1, initial=np.inf) - START_CLEARING_M
+                    free_m = np.minimum(free_m, room_m(points, objects))
+                    instances = instances[free_m > mesh.radius_m * instances["scale"]]
+                range_m = SIGHT_M if solid else UNDERGROWTH_RANGE_M
+                layers[-1].append(Things(asset, asset, Batch(mesh, instances, range_m, solid)))
         ground = ground_mesh(chunk, self.terrain.layout.biome.leafy)
-        meshes = (water_mesh(chunk), WATER_ID), (ground, GROUND_ID)
-        surfaces = tuple(Batch(mesh, _single(*middle, 0, 0, 1, id)) for mesh, id in meshes if mesh)
-        tile = self._tiles[i, j] = Tile(chunk, surfaces, solids, small)
+        surfaces = [Batch(ground, single((*middle, 0), 0, 1, GROUND_ID))]
+        if water := water_mesh(chunk):
+            surfaces.append(Batch(water, single((*middle, 0), 0, 1, WATER_ID), casts_shadow=False))
+        tile = self._tiles[i, j] = Tile(chunk, Clump(layers[0], surfaces), Clump(layers[1]))
+        self._recent.append(tile)
         return tile
 
     def _around(self, x: float, y: float) -> Surroundings:
@@ -146,53 +182,38 @@ class World:
 
     def _gather(self, block_x: float, block_y: float) -> Surroundings:
         """Making every chunk within sight of a block is what grows the land ahead of a walker."""
-        middle = (np.array([block_x, block_y]) + 0.5) * BLOCK_M
-        far: tuple[Batch, ...] = ()
-        if self._atmosphere.range_m > SIGHT_M:
-            squares = squares_within(middle, self._atmosphere.range_m, farview.TILE_M, BLOCK_M)
-            far = tuple(self._far_batch(a, b) for _, a, b in squares)
-        squares = squares_within(middle, SIGHT_M, CHUNK_M, BLOCK_M)
-        near = [(gap_m, self.tile(i, j)) for gap_m, i, j in squares]
-        things = list(self.objects)
-        for solid, range_m in ((True, SIGHT_M), (False, UNDERGROWTH_RANGE_M)):
-            by_asset: dict[str, list[np.ndarray]] = {}
-            for tile in (tile for gap_m, tile in near if gap_m < range_m):
-                for asset, instances in (tile.solids if solid else tile.undergrowth).items():
-                    by_asset.setdefault(asset, []).append(instances)
-            for asset, arrays in by_asset.items():
-                batch = Batch(self.terrain.mesh(asset), joined(arrays), range_m, solid)
-                things.append(Things(asset, batch, solid))
-        tiles = [tile for _, tile in near]
-        surfaces = (batch for tile in tiles for batch in tile.surfaces)
-        still = (*(each.batch for each in things), *surfaces)
-        return Surroundings(tiles, things, still, far, _solids_about(middle, things))
+        x, y = (block_x + 0.5) * BLOCK_M, (block_y + 0.5) * BLOCK_M
+        far: tuple[Group, ...] = ()
+        if (range_m := self.terrain.range_m) > SIGHT_M:
+            far = tuple(self._far_group(*k) for _, k in _squares(x, y, range_m, farview.TILE_M))
+        near = [(gap_m, self.tile(*key)) for gap_m, key in _squares(x, y, SIGHT_M, CHUNK_M)]
+        solids = [tile.solids for _, tile in near] + self._wide
+        if cells := self._cells:
+            squares = _squares(x, y, SIGHT_M + BLOCK_M, CHUNK_M)
+            solids += [cells[key] for _, key in squares if key in cells]
+        small = [tile.undergrowth for gap_m, tile in near if gap_m < UNDERGROWTH_RANGE_M]
+        clumps = solids + [clump for clump in small if clump.things]
+        still = tuple(clump.group for clump in clumps)
+        close = [clump for clump in solids if clump.near(x, y, 1.5 * BLOCK_M)]
+        return Surroundings([tile for _, tile in near], clumps, still, far, close)
 
-    def _far_batch(self, a: int, b: int) -> Batch:
-        if (batch := self._far.get((a, b))) is None:
-            middle = _single((a + 0.5) * farview.TILE_M, (b + 0.5) * farview.TILE_M, 0, 0, 1, 0)
-            batch = self._far[a, b] = Batch(farview.far_mesh(self.terrain.layout, a, b), middle)
-        return batch
+    def _far_group(self, a: int, b: int) -> Group:
+        if (group := self._far.get((a, b))) is None:
+            middle = single(((a + 0.5) * farview.TILE_M, (b + 0.5) * farview.TILE_M, 0), 0, 1, 0)
+            mesh = farview.far_mesh(self.terrain.layout, a, b)
+            group = self._far[a, b] = Group((Batch(mesh, middle),))
+            self._recent_far.append(group)
+        return group
 
-    def _stand(self, settings: ObjectSettings, mesh: Mesh, id: int) -> Things:
-        """With no z given, an object stands on the lowest ground under it, so no corner floats."""
-        scale = settings.scale(mesh)
-        x, y, *z = settings.at
-        if not z:
-            corners = np.concatenate([part.vertices for part in mesh.parts]) * scale
-            feet = corners[corners[:, 2] <= corners[:, 2].min() + 0.3]
-            feet = feet[:: len(feet) // 256 + 1] @ rotation(settings.heading_deg).T
-            z = [self.terrain.heights(x + feet[:, 0], y + feet[:, 1]).min()]
-        return Things(
-            settings.name, Batch(mesh, _single(x, y, z[0], settings.heading_deg, scale, id))
+
+def _clumped(objects: list[Things]) -> tuple[dict[Key, Clump], list[Clump]]:
+    """By chunk, apart from those that reach more than a block beyond it."""
+    cells: dict[Key | None, list[Things]] = {}
+    for things in objects:
+        ((x, y, _), _, scale, _) = things.batch.instances[0].item()
+        wide = things.batch.mesh.radius_m * scale > BLOCK_M
+        cells.setdefault(None if wide else (int(x // CHUNK_M), int(y // CHUNK_M)), []).append(
+            things
         )
-
-    def _room_m(self, points: np.ndarray) -> np.ndarray:
-        """How far each point is from the nearest object's footprint or agent's first clearing."""
-        away_m = np.linalg.norm(points[:, None, :2] - self._clearings, axis=2)
-        room_m = away_m.min(axis=1, initial=np.inf) - START_CLEARING_M
-        for things in self.objects:
-            (instance,) = things.batch.instances
-            low, high = things.batch.mesh.bounds[:, :2] * instance["scale"]
-            local = ((points - instance["position"]) @ rotation(instance["heading_deg"]))[:, :2]
-            room_m = np.minimum(room_m, np.hypot(*(local - local.clip(low, high)).T))
-        return room_m
+    clumps = {key: Clump(things) for key, things in cells.items() if key}
+    return clumps, [Clump(cells[None])] if None in cells else []

@@ -1,42 +1,81 @@
-in vec3 v_position;
-in vec3 v_ambient;
-in vec3 v_direct;
-in vec3 v_sky;
-flat in uint v_id;
 #ifdef TEXTURED
 uniform sampler2D surface;
 in vec2 v_uv;
 #endif
-#ifdef SHADOWS
-uniform sampler2DShadow shadow_map;
-in vec3 v_shadow;
-#endif
 
-layout(location = 0) out vec4 out_colour;
-layout(location = 1) out float out_depth;
-layout(location = 2) out uint out_id;
-
-void main() {
-    float away = length(v_position);
-    bool far_view = range_m > sight_m;
-    float sun = 1.0;
-#ifdef SHADOWS
-    // The map is centred near the eye. Far off, its shadows give way to an even shade, which is deep
-    // in country so wooded that there is no far view.
-    sun = mix(texture(shadow_map, v_shadow), far_view ? 1.0 : 0.4, smoothstep(35.0, 50.0, away));
-#endif
-    vec3 colour = v_ambient + v_direct * sun;
+vec3 paint() {
 #ifdef TEXTURED
     vec4 texel = texture(surface, v_uv);
 #ifdef CUTOUT
     if (texel.a < 0.5) discard;
 #endif
-    colour *= texel.rgb * texel.rgb;
+    return texel.rgb;
+#else
+    return vec3(1.0);
 #endif
-    float clear = 1.0 - smoothstep(0.0, range_m, away);
-    clear *= far_view ? 1.0 - 0.3 * away / range_m : clear;  // a haze, or a fog that closes in
-    out_colour = display(mix(v_sky, colour, clear));
-    bool sensed = away < sight_m && v_id != 0u;
-    out_depth = sensed ? 1.0 / gl_FragCoord.w : 0.0;
-    out_id = sensed ? v_id : 0u;
 }
+
+#if defined(CASTING)
+void main() {
+    paint();
+}
+#elif defined(BAKING)
+in vec4 v_colour;
+in vec4 v_normal_depth;
+out uvec2 out_texel;
+
+uint bytes(vec4 shares) {
+    uvec4 each = uvec4(clamp(shares, 0.0, 1.0) * 255.0 + 0.5) << uvec4(0, 8, 16, 24);
+    return each.x | each.y | each.z | each.w;
+}
+
+void main() {
+    out_texel = uvec2(bytes(v_colour * vec4(paint(), 1.0)), bytes(v_normal_depth * 0.5 + 0.5));
+}
+#else
+in vec3 v_colour;
+#if LAYERS > 2
+flat in uint v_id;
+#elif defined(BACKDROP)
+const uint v_id = 0u;
+#else
+const uint v_id = 1u;
+#endif
+#ifdef SHADOWS
+in vec3 v_direct;
+in vec3 v_shadow;
+#endif
+#ifdef NIGHT
+in vec3 v_albedo;
+in vec3 v_facing;
+#endif
+
+void main() {
+    float depth = 1.0 / gl_FragCoord.w, sun = 1.0;
+    vec3 ray = pixel_ray(), position = ray * depth, colour = v_colour;
+    // From inverse depth, which is linear across a triangle, so that this is its true plane.
+    vec2 change = vec2(dFdx(gl_FragCoord.w), dFdy(gl_FragCoord.w)) * depth;
+    vec3 normal = normalize(cross(to_ray[1] - ray * change.y, to_ray[0] - ray * change.x));
+#ifdef SHADOWS
+    sun = sunlit(v_shadow, position);
+    colour += v_direct * sun;
+#endif
+#ifdef NIGHT
+    colour += v_albedo * firelight(position, v_facing);
+#endif
+#ifdef WATER
+    vec2 drift = clock.x * vec2(44.0, 29.0);
+    vec2 waves = texture(blotches, v_uv + drift).rg + texture(blotches, 2.0 * v_uv.yx - drift).rg;
+    vec3 toward = normalize(ray);
+    vec3 bounced = reflect(toward, normalize(vec3((waves - 1.0) * 3.0 / (depth + 9.0), 1.0)));
+    float grazing = 1.0 - clamp(0.5 * (bounced.z - toward.z), 0.0, 1.0);
+    grazing *= grazing;
+    colour = mix(colour * 0.75, sky(vec3(bounced.xy, abs(bounced.z))), 0.04 + 0.6 * grazing * grazing);
+    colour += sunlight * sun * smoothstep(0.990, 0.999, dot(bounced, sun_direction));
+#else
+    vec3 tint = paint();
+    colour *= tint * tint;
+#endif
+    finish(colour, ray, depth, v_id, normal);
+}
+#endif

@@ -1,8 +1,3 @@
-uniform mat3 to_ray;
-out vec3 v_ray;
-
 void main() {
-    vec2 corner = vec2(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0);
-    v_ray = to_ray * vec3(corner, 1.0);
-    gl_Position = vec4(corner, 1.0, 1.0);
+    gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 1.0, 1.0);
 }

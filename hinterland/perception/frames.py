@@ -1,0 +1,105 @@
+"""What a renderer is asked for, and what it gives back."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hinterland.assets.drawlist import SIGHT_M, DrawList
+from hinterland.perception.camera import Camera
+from hinterland.perception.culling import Lens, side_planes
+
+EXACT_M = 10.0  # of depth; nothing nearer is simplified
+CLEAR_M = 0.08  # nothing farther than this from the eye is cut off by the near plane
+FAR_M = 1200.0  # past the fog, so that nothing is seen to be cut off
+FILMED_RANGE = 0.75  # of the fog's: beyond it, a thing keeps under 3% of its colour
+
+Matrix = NDArray[np.float64]
+
+
+class Layers(IntEnum):
+    """Each includes those before it."""
+
+    COLOUR = 1
+    DEPTH = 2
+    IDS = 3
+    NORMALS = 4
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One sample a pixel, since more would blend depths and ids across edges.
+
+    Layers that were not asked for are empty.
+    """
+
+    rgb: NDArray[np.uint8]  # (height, width, 3)
+    depth: NDArray[np.float32]  # (height, width)
+    ids: NDArray[np.uint32]  # (height, width)
+    normals: NDArray[np.float32]  # (height, width, 3), in the camera's axes
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    drawn: DrawList
+    camera: Camera
+    camera_to_world: Matrix
+    layers: Layers = Layers.DEPTH
+
+    @property
+    def eye(self) -> Matrix:
+        return self.camera_to_world[:3, 3]
+
+    @property
+    def sight_m(self) -> float:
+        return min(SIGHT_M, self.drawn.atmosphere.range_m)
+
+    @cached_property
+    def to_clip(self) -> Matrix:
+        """From offsets about the eye. The picture's top row is at y = -1."""
+        camera, near_m = self.camera, self.near_m
+        to_clip = np.zeros((4, 4))
+        to_clip[:, :3] = self.camera_to_world[:3, [0, 1, 2, 2]].T
+        to_clip[0] *= 2 * camera.focal_px / camera.width
+        to_clip[1] *= 2 * camera.focal_px / camera.height
+        to_clip[2] *= (FAR_M + near_m) / (FAR_M - near_m)
+        to_clip[2, 3] = -2 * FAR_M * near_m / (FAR_M - near_m)
+        return to_clip
+
+    @property
+    def near_m(self) -> float:
+        return CLEAR_M / self._corner
+
+    @property
+    def _corner(self) -> float:
+        """Distance over depth, in the picture's corners."""
+        camera = self.camera
+        return math.hypot(
+            1, camera.width / 2 / camera.focal_px, camera.height / 2 / camera.focal_px
+        )
+
+    def lens(self, impostors: bool) -> Lens:
+        range_m = self.drawn.atmosphere.range_m
+        if self.layers == Layers.COLOUR and range_m <= SIGHT_M:
+            range_m *= FILMED_RANGE
+        return Lens(
+            self.eye,
+            side_planes(self.to_clip),
+            range_m,
+            EXACT_M * self._corner,
+            self.camera.error_px / self.camera.focal_px,
+            impostors=impostors,
+        )
+
+
+class Renderer(Protocol):
+    device: str
+
+    def draw(self, shots: Sequence[Shot]) -> list[Frame]: ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,149 @@
+"""Draw lists to pictures, through moderngl."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from hinterland.assets.drawlist import SIGHT_M, Atmosphere
+from hinterland.assets.textures import blotches
+from hinterland.perception.context import open_context
+from hinterland.perception.culling import MOST_FIRES, Culler
+from hinterland.perception.frames import Frame, Layers, Matrix, Shot
+from hinterland.perception.shadows import Shadows
+from hinterland.perception.uploads import Uploads
+
+FORMATS = ((4, "f1"), (1, "f4"), (1, "u4"), (4, "f4"))  # of the layers
+MOST_TARGETS = 32
+AT_ONCE_PX = 2**22  # drawn before any is read back
+BLOTCHES_UNIT = 2
+PERIOD_S = 3600.0  # ripples and clouds repeat, so that float32 can tell the time in a long run
+VIEW_FLOATS = 4 * (4 + 4 + 3 + 6 + MOST_FIRES)
+
+
+@lru_cache(4)
+def _air(air: Atmosphere) -> list[float]:
+    sight_m = min(SIGHT_M, air.range_m)
+    colours = [*air.sunlight, air.range_m, *air.skylight, sight_m, *air.zenith, 0, *air.fog, 0]
+    return [*air.sun_axes[2], air.night, *colours]
+
+
+class OpenGLRenderer:
+    """Each has a context of its own, and enters it for every use."""
+
+    def __init__(self, gpu: int | None = None) -> None:
+        self._context = open_context(gpu)
+        self._targets: dict[tuple[Any, ...], Any] = {}
+        self._culler = Culler()
+        self._skies: dict[tuple[str, ...], Any] = {}
+        with self._context as context:
+            self.device: str = f"{context.info['GL_RENDERER']}, {context.info['GL_VERSION']}"
+            self._uploads = Uploads(context)
+            self._view = context.buffer(reserve=4 * VIEW_FLOATS, dynamic=True)
+            self._view.bind_to_uniform_block(0)
+            noise = context.texture((256, 256), 4, blotches().tobytes())
+            noise.use(BLOTCHES_UNIT)
+            context.depth_func = "<="
+            context.front_face = "cw"  # the picture is drawn top row first, which mirrors it
+
+    def close(self) -> None:
+        self._context.release()
+
+    @cached_property
+    def _shadows(self) -> Shadows:
+        return Shadows(self._context, self._culler, self._uploads, self._look_through)
+
+    def draw(self, shots: Sequence[Shot]) -> list[Frame]:
+        """Many are begun before any is read, so that one is filled in while the next is set up."""
+        frames: list[Frame] = []
+        with self._context:
+            begun: list[tuple[Shot, Any]] = []
+            alike: Counter[tuple[Any, ...]] = Counter()
+            for shot in shots:
+                kind = (shot.camera.width, shot.camera.height, shot.layers)
+                alike[kind] += 1
+                self._paint(target := self._target(*kind, alike[kind]), shot)
+                begun.append((shot, target))
+                pixels = sum(width * height * n for (width, height, _), n in alike.items())
+                if pixels > AT_ONCE_PX or len(begun) == MOST_TARGETS // 2:
+                    frames += [_read(*each) for each in begun]
+                    begun, alike = [], Counter()
+            frames += [_read(*each) for each in begun]
+            self._uploads.trim()
+        return frames
+
+    def _target(self, *key: Any) -> Any:
+        """The least recently used are let go."""
+        if (target := self._targets.pop(key, None)) is None:
+            width, height, layers, _ = key
+            buffers = [
+                self._context.renderbuffer((width, height), n, dtype=dtype)
+                for n, dtype in FORMATS[:layers]
+            ]
+            depths = self._context.depth_renderbuffer((width, height))
+            target = self._context.framebuffer(buffers, depths)
+        if len(self._targets) == MOST_TARGETS:
+            old = self._targets.pop(next(iter(self._targets)))
+            for resource in (old, *old.color_attachments, old.depth_attachment):
+                resource.release()
+        self._targets[key] = target
+        return target
+
+    def _look_through(self, to_clip: Matrix) -> None:
+        self._view.orphan()
+        self._view.write(to_clip.T.astype(np.float32).tobytes())
+
+    def _paint(self, target: Any, shot: Shot) -> None:
+        drawn, camera, air = shot.drawn, shot.camera, shot.drawn.atmosphere
+        lens, things = shot.lens(impostors=True), drawn.moving + drawn.still
+        near = self._culler.visible(things, lens)
+        far = self._culler.visible(drawn.backdrop, replace(lens, error_per_m=0))
+        self._uploads.prepare(near)
+
+        defines = [f"LAYERS {shot.layers:d}"]
+        view = np.zeros((VIEW_FLOATS // 4, 4), np.float32)
+        if air.range_m > SIGHT_M:
+            defines.append("OPEN_AIR")
+        if camera.shadows:
+            view[4:8] = self._shadows.cast(drawn, shot.eye).T
+            defines.append("SHADOWS")
+        if air.night:
+            view[-MOST_FIRES:] = self._culler.fires(things, shot.eye, shot.sight_m)
+            flicker = sum(math.sin(rate * drawn.time_s) for rate in (7.3, 11.9, 17.1))
+            view[-MOST_FIRES:, 3] *= air.night * (1 + 0.035 * flicker)
+            defines.append("NIGHT")
+        view[:4] = shot.to_clip.T
+        right, down, ahead = axes = shot.camera_to_world[:3, :3].T
+        view[8:10, :3] = axes[:2] / camera.focal_px
+        view[10, :3] = ahead - (right * camera.width + down * camera.height) / (2 * camera.focal_px)
+        view[11:16].flat = _air(air)
+        view[16] = drawn.time_s % PERIOD_S / PERIOD_S, 0, 0, 0
+        self._view.orphan()
+        self._view.write(view)
+
+        target.use()
+        target.clear()
+        self._uploads.draw(near, key := tuple(defines))
+        self._uploads.draw(far, (*(each for each in key if each != "SHADOWS"), "BACKDROP"))
+        if key not in self._skies:
+            self._skies[key] = self._context.vertex_array(self._uploads.program("sky", *key), [])
+        self._context.enable_only(moderngl.DEPTH_TEST)
+        self._skies[key].render(vertices=3)
+
+
+def _read(shot: Shot, target: Any) -> Frame:
+    shape, layers = (shot.camera.height, shot.camera.width), []
+    for index, (depth, dtype) in enumerate((((3,), "u1"), ((), "f4"), ((), "u4"), ((3,), "f4"))):
+        layers.append(np.empty((*shape, *depth) if index < shot.layers else 0, dtype))
+        if index < shot.layers:
+            components, stored = math.prod(depth), FORMATS[index][1]
+            target.read_into(layers[-1], components=components, attachment=index, dtype=stored)
+    rgb, depth, ids, normals = layers
+    if normals.size:
+        normals = normals @ shot.camera_to_world[:3, :3].astype(np.float32)
+    return Frame(rgb, depth, ids, normals)
