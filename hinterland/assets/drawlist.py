@@ -39,6 +39,7 @@ class Atmosphere:
     zenith: Colour
     fog: Colour
     range_m: float  # where the fog closes
+    steady: bool = True  # it will be the same in the next picture
     night: float = 0.0  # toward 1, stars come out and fires light what is near them
 
     @property

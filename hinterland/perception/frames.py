@@ -16,7 +16,6 @@ from hinterland.perception.culling import Lens, side_planes
 
 EXACT_M = 10.0  # of depth; nothing nearer is simplified
 CLEAR_M = 0.08  # nothing farther than this from the eye is cut off by the near plane
-FAR_M = 1200.0  # past the fog, so that nothing is seen to be cut off
 FILMED_RANGE = 0.75  # of the fog's: beyond it, a thing keeps under 3% of its colour
 
 Matrix = NDArray[np.float64]
@@ -61,14 +60,13 @@ class Shot:
 
     @cached_property
     def to_clip(self) -> Matrix:
-        """From offsets about the eye. The picture's top row is at y = -1."""
+        """From offsets about the eye. The picture's top row is at y = -1, and nothing is too far."""
         camera, near_m = self.camera, self.near_m
         to_clip = np.zeros((4, 4))
         to_clip[:, :3] = self.camera_to_world[:3, [0, 1, 2, 2]].T
         to_clip[0] *= 2 * camera.focal_px / camera.width
         to_clip[1] *= 2 * camera.focal_px / camera.height
-        to_clip[2] *= (FAR_M + near_m) / (FAR_M - near_m)
-        to_clip[2, 3] = -2 * FAR_M * near_m / (FAR_M - near_m)
+        to_clip[2, 3] = -2 * near_m
         return to_clip
 
     @property

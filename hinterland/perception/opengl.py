@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -27,10 +26,20 @@ VIEW_FLOATS = 4 * (4 + 4 + 3 + 6 + MOST_FIRES)
 
 
 @lru_cache(4)
-def _air(air: Atmosphere) -> list[float]:
-    sight_m = min(SIGHT_M, air.range_m)
-    colours = [*air.sunlight, air.range_m, *air.skylight, sight_m, *air.zenith, 0, *air.fog, 0]
-    return [*air.sun_axes[2], air.night, *colours]
+def _air(air: Atmosphere) -> tuple[np.ndarray, tuple[str, ...]]:
+    """As the shaders' `air`, and their defines."""
+    rows = np.array(
+        [
+            [*air.sun_axes[2], air.night],
+            [*air.sunlight, air.range_m],
+            [*air.skylight, min(SIGHT_M, air.range_m)],
+            [*air.zenith, 0],
+            [*air.fog, 0],
+        ]
+    )
+    wanted = {f"AIR{n} vec4{tuple(row)}": air.steady for n, row in enumerate(rows.tolist())}
+    wanted |= {"OPEN_AIR": air.range_m > SIGHT_M, "NIGHT": air.night > 0}
+    return rows, tuple(name for name in wanted if wanted[name])
 
 
 class OpenGLRenderer:
@@ -102,38 +111,34 @@ class OpenGLRenderer:
         drawn, camera, air = shot.drawn, shot.camera, shot.drawn.atmosphere
         lens, things = shot.lens(impostors=True), drawn.moving + drawn.still
         near = self._culler.visible(things, lens)
-        far = self._culler.visible(drawn.backdrop, replace(lens, error_per_m=0))
+        far = self._culler.visible(drawn.backdrop, lens) if drawn.backdrop else []
         self._uploads.prepare(near)
 
-        defines = [f"LAYERS {shot.layers:d}"]
         view = np.zeros((VIEW_FLOATS // 4, 4), np.float32)
-        if air.range_m > SIGHT_M:
-            defines.append("OPEN_AIR")
-        if camera.shadows:
-            view[4:8] = self._shadows.cast(drawn, shot.eye).T
-            defines.append("SHADOWS")
+        view[:4] = shot.to_clip.T
+        half = camera.width / 2 / camera.focal_px, camera.height / 2 / camera.focal_px, 1
+        view[8:11, :3] = (shot.camera_to_world[:3, :3] * half).T
+        view[11:16], defines = _air(air)
+        view[16, 0] = drawn.time_s % PERIOD_S / PERIOD_S
+        defines += (f"LAYERS {shot.layers:d}",)
         if air.night:
             view[-MOST_FIRES:] = self._culler.fires(things, shot.eye, shot.sight_m)
             flicker = sum(math.sin(rate * drawn.time_s) for rate in (7.3, 11.9, 17.1))
             view[-MOST_FIRES:, 3] *= air.night * (1 + 0.035 * flicker)
-            defines.append("NIGHT")
-        view[:4] = shot.to_clip.T
-        right, down, ahead = axes = shot.camera_to_world[:3, :3].T
-        view[8:10, :3] = axes[:2] / camera.focal_px
-        view[10, :3] = ahead - (right * camera.width + down * camera.height) / (2 * camera.focal_px)
-        view[11:16].flat = _air(air)
-        view[16] = drawn.time_s % PERIOD_S / PERIOD_S, 0, 0, 0
+        if camera.shadows:
+            view[4:8] = self._shadows.cast(drawn, shot.eye).T
         self._view.orphan()
         self._view.write(view)
 
         target.use()
         target.clear()
-        self._uploads.draw(near, key := tuple(defines))
-        self._uploads.draw(far, (*(each for each in key if each != "SHADOWS"), "BACKDROP"))
-        if key not in self._skies:
-            self._skies[key] = self._context.vertex_array(self._uploads.program("sky", *key), [])
+        self._uploads.draw(near, (*defines, "SHADOWS") if camera.shadows else defines)
+        self._uploads.draw(far, (*defines, "BACKDROP"))
+        if (sky := self._skies.get(defines)) is None:
+            program = self._uploads.program("sky", *defines)
+            sky = self._skies[defines] = self._context.vertex_array(program, [])
         self._context.enable_only(moderngl.DEPTH_TEST)
-        self._skies[key].render(vertices=3)
+        sky.render(vertices=3)
 
 
 def _read(shot: Shot, target: Any) -> Frame:

@@ -38,6 +38,7 @@ class Journal:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self.used = 0
+        self._sealed = (0, "")  # the last entry that was appended here, and its seal
 
     def __iter__(self) -> Iterator[Entry]:
         return map(_entry, self._db.execute(f"SELECT {COLUMNS} FROM journal ORDER BY id"))
@@ -54,13 +55,16 @@ class Journal:
     def append(
         self, tick: int, agent: str, kind: str, request: Any, answer: Any = None, wall_s: float = 0
     ) -> None:
-        last = self._db.execute("SELECT seal FROM journal WHERE id = ?", (self.used,)).fetchone()
+        if self._sealed[0] != self.used:
+            query = "SELECT id, seal FROM journal WHERE id = ?"
+            self._sealed = self._db.execute(query, (self.used,)).fetchone() or (0, "")
         texts = json.dumps(request), json.dumps(answer)
         row = (self.used + 1, tick, agent, kind, *texts, float(wall_s))
-        seal = _seal(last[0] if last else "", row)
+        seal = _seal(self._sealed[1], row)
         self._db.execute("INSERT INTO journal VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*row, seal))
         self._db.commit()
         self.take()
+        self._sealed = self.used, seal
 
     def check_seals(self) -> None:
         """A seal covers its entry and all before, so an edit shows even if it moves no one."""

@@ -19,6 +19,8 @@ FILE_NAME = "run.sqlite"
 LAND_META = ("terrain_weights", "heightmap", "overlay")
 TEMPORARY = ""  # SQLite's name for a private database that spills to disk and vanishes on close
 
+_readable = json.JSONEncoder(ensure_ascii=False).encode
+
 
 @dataclass(frozen=True)
 class Event:
@@ -178,7 +180,7 @@ class RunFile:
             yield tick, name, Placement.of((row[:3], row[3:7], row[7]))
 
     def add_event(self, event: Event) -> None:
-        row = (*list(vars(event).values())[:-1], json.dumps(event.data, ensure_ascii=False))
+        row = (*list(vars(event).values())[:-1], _readable(event.data))
         self._db.execute("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
     def events(self) -> Iterator[Event]:

@@ -49,10 +49,11 @@ class Bodies:
         build = self.builds[name]
         ground_m, water_m = self._world.terrain.underfoot(x, y)
         from_m = ground_m if z is None else max(z, ground_m)
-        high_m = max(from_m, water_m) + build.height_m
-        self._surround(Pose(x, y, from_m), build.radius_m, high_m + build.height_m - ground_m)
+        self._surround(Pose(x, y, from_m), build.radius_m, build.height_m, from_m - ground_m)
         feet_m = self._footing(build, x, y, from_m).z
         if z is None and (water_m > feet_m or self._inside(build, x, y, feet_m)):
+            high_m = max(from_m, water_m) + build.height_m
+            self._surround(Pose(x, y, high_m), build.radius_m, build.height_m, high_m - ground_m)
             deck_m = self._footing(build, x, y, high_m).z
             around = ((x + dx * build.radius_m, y + dy * build.radius_m) for dx, dy in COMPASS)
             level = all(abs(self._footing(build, *xy, high_m).z - deck_m) < 0.15 for xy in around)
@@ -87,12 +88,12 @@ class Bodies:
             return False
         if not -build.reach_m / 2 < point[2] - pose.z < build.height_m + build.reach_m / 3:
             return False
-        self._collider.surround(self._world.solids_near(pose, build.reach_m, build.height_m))
+        self._collider.surround(self._world.solids_near(pose, build.reach_m, *[build.height_m + build.reach_m] * 2))
         hit = self._collider.ray((pose.x, pose.y, pose.z + 0.75 * build.height_m), point)
         return hit is None or math.dist(hit.point, point) < 0.01
 
-    def _surround(self, pose: Pose, reach_m: float, height_m: float) -> None:
-        fixed = self._world.solids_near(pose, reach_m, height_m)
+    def _surround(self, pose: Pose, reach_m: float, up_m: float, down_m: float = 0) -> None:
+        fixed = self._world.solids_near(pose, reach_m, up_m + reach_m, down_m + up_m + reach_m)
         self._collider.surround([*fixed, *self._props.solids_near(pose, reach_m)])
 
     def _inside(self, build: BodySettings, x: float, y: float, z: float) -> bool:

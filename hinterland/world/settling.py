@@ -60,7 +60,7 @@ class Yard:
         z = world.terrain.heights(*(xy + self._origin[:2]).T) - self._origin[2]
         ground = np.column_stack([xy, z])[triangles(spans)]
         self._fix(bullet.mesh_shape(ground, concave=True), self._origin, UPRIGHT)
-        for solid in world.solids_near(middle, self._reach_m + size_m, HEADROOM_M):
+        for solid in world.solids_near(middle, self._reach_m + size_m, HEADROOM_M, HEADROOM_M):
             shape = bullet.mesh_shape(solid.mesh.corners * solid.scale, concave=True)
             self._fix(shape, np.array(solid.position), solid.orientation)
         for pose, build in people:

@@ -60,7 +60,7 @@ class SkySettings(Settings):
         air = biome.atmosphere
         if self.time is not None:
             hour = self.time + (24 * time_s / self.day_length_s if self.day_length_s else 0)
-            air = _at_hour(biome.noon or air, hour)
+            air = replace(_at_hour(biome.noon or air, hour), steady=not self.day_length_s)
         return replace(air, range_m=self.fog_m) if self.fog_m else air
 
 
@@ -75,4 +75,4 @@ def _at_hour(day: Atmosphere, hour: float) -> Atmosphere:
     if elevation_deg < MOONRISE_DEG:  # the moon is full
         bearing_deg, elevation_deg = bearing_deg + 180, -elevation_deg
     place = bearing_deg % 360, max(elevation_deg, LOWEST_DEG)
-    return Atmosphere(*place, sunlight, skylight, zenith, fog, day.range_m, now[12])
+    return Atmosphere(*place, sunlight, skylight, zenith, fog, day.range_m, night=now[12])

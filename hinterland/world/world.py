@@ -4,7 +4,7 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -98,15 +98,15 @@ class World:
         self._recent: deque[Tile] = deque(maxlen=RECENT_TILES)
         self._far: WeakValueDictionary[Key, Group] = WeakValueDictionary()
         self._recent_far: deque[Group] = deque(maxlen=RECENT_TILES)
-        self._surroundings = lru_cache(2 * len(starts) + 1)(self._gather)
+        self._blocks: dict[tuple[float, float], Surroundings] = {}  # the latest used is last
 
     def atmosphere(self, time_s: float) -> Atmosphere:
         if not self._sky.day_length_s:
             return self._first_air
         return self._sky.atmosphere(self.terrain.layout.biome, time_s)
 
-    def solids_near(self, pose: Pose, reach_m: float, height_m: float) -> Iterator[Solid]:
-        """What stands still within reach, of up to a block, and that high above the pose or below."""
+    def solids_near(self, pose: Pose, reach_m: float, up_m: float, down_m: float) -> Iterator[Solid]:
+        """What stands still within reach, of up to a block, and between those heights."""
         around = self._around(pose.x, pose.y)
         east, north, radii_m = around.discs
         near = np.hypot(east - pose.x, north - pose.y) < radii_m + reach_m
@@ -122,8 +122,8 @@ class World:
             sin, cos = math.sin(math.radians(heading_deg)), math.cos(math.radians(heading_deg))
             dx, dy = (pose.x - x) / scale, (pose.y - y) / scale
             u, v, w = cos * dx - sin * dy, sin * dx + cos * dy, (pose.z - z) / scale
-            side, up = reach_m / scale + 1e-3, (height_m + reach_m) / scale
-            if mesh.meets((u - side, v - side, w - up), (u + side, v + side, w + up)):
+            side, up, down = reach_m / scale + 1e-3, up_m / scale, down_m / scale
+            if mesh.meets((u - side, v - side, w - down), (u + side, v + side, w + up)):
                 yield Solid(id, mesh, scale, (float(x), float(y), float(z)), facing(heading_deg))
 
     def draw_list(self, at: Pose, moment: Moment, without: str | None = None) -> DrawList:
@@ -175,10 +175,15 @@ class World:
             surfaces.append(Batch(water, single((*middle, 0), 0, 1, WATER_ID), casts_shadow=False))
         tile = self._tiles[i, j] = Tile(chunk, Clump(layers[0], surfaces), Clump(layers[1]))
         self._recent.append(tile)
+        # Old surroundings are kept only while they hold no tiles in memory but those there already.
+        self._blocks = dict(list(self._blocks.items())[-2 * len(self.starts) - 1 :])
         return tile
 
     def _around(self, x: float, y: float) -> Surroundings:
-        return self._surroundings(x // BLOCK_M, y // BLOCK_M)
+        key = x // BLOCK_M, y // BLOCK_M
+        around = self._blocks.pop(key, None) or self._gather(*key)
+        self._blocks[key] = around
+        return around
 
     def _gather(self, block_x: float, block_y: float) -> Surroundings:
         """Making every chunk within sight of a block is what grows the land ahead of a walker."""

@@ -1,4 +1,5 @@
 uniform usampler2D surface;
+in vec3 v_position;
 in vec2 v_texel;
 flat in vec3 v_sin_cos_deep;
 #if LAYERS > 2
@@ -8,7 +9,7 @@ const uint v_id = 1u;
 #endif
 
 vec4 shares(uint bytes) {
-    return vec4(ivec4(uvec4(bytes) >> uvec4(0, 8, 16, 24) & 255u)) / 255.0;
+    return vec4(ivec4(uvec4(bytes) >> uvec4(0, 8, 16, 24) & 255u)) * (1.0 / 255.0);
 }
 
 void main() {
@@ -18,8 +19,8 @@ void main() {
     float s = v_sin_cos_deep.x, c = v_sin_cos_deep.y;
     vec3 facing = vec3(c * form.x - s * form.y, s * form.x + c * form.y, form.z);
 
-    float depth = (1.0 + form.w * v_sin_cos_deep.z) / gl_FragCoord.w;
-    vec3 ray = pixel_ray(), position = ray * depth;
+    float farther = 1.0 + form.w * v_sin_cos_deep.z;
+    vec3 position = v_position * farther;
     vec3 light = direct(facing, paint.a);
 #ifdef SHADOWS
     light *= sunlit((to_shadow * vec4(position + 0.3 * facing, 1.0)).xyz * 0.5 + 0.5, position);
@@ -28,7 +29,6 @@ void main() {
     light += firelight(position, facing) * (1.0 - paint.a);
 #endif
     light += ambient(facing, paint.a);
-    finish(paint.rgb * paint.rgb * light, ray, depth, v_id, normalize(facing));
-    vec4 clipped = to_clip * vec4(position, 1.0);
-    gl_FragDepth = 0.5 + 0.5 * clipped.z / clipped.w;
+    finish(paint.rgb * paint.rgb * light, position, farther / gl_FragCoord.w, v_id, normalize(facing));
+    gl_FragDepth = 1.0 - (1.0 - gl_FragCoord.z) / farther;  // as the far plane is at infinity
 }

@@ -5,6 +5,7 @@ in vec4 offset_scale;
 in vec4 turn;
 in uint id;
 
+out vec3 v_position;
 out vec2 v_texel;
 flat out vec3 v_sin_cos_deep;
 #if LAYERS > 2
@@ -21,7 +22,8 @@ void main() {
     vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1);
     vec2 reach = (2.0 * corner - 1.0) * half_m.xy * offset_scale.w;
     vec3 right = normalize(vec3(-toward.y, toward.x, 0.0));
-    gl_Position = to_clip * vec4(middle + right * reach.x + cross(right, toward) * reach.y, 1.0);
+    v_position = middle + right * reach.x + cross(right, toward) * reach.y;
+    gl_Position = to_clip * vec4(v_position, 1.0);
     v_texel = (tile + mix(vec2(0.001), vec2(0.999), corner)) * tile_px;
     v_sin_cos_deep = vec3(2.0 * turn.z * turn.w, 1.0 - 2.0 * turn.z * turn.z, 0.0);
     v_sin_cos_deep.z = half_m.z * offset_scale.w / length(middle);

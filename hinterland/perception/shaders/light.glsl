@@ -1,19 +1,30 @@
 // Positions are relative to the eye, along the world's axes. Colours are linear until `finish`.
+// A software rasteriser reads a uniform anew for every eight pixels, at the cost of ten inputs from
+// the vertex shader. So steady air is compiled in, and the view reaches pixels through their inputs.
 layout(std140) uniform View {
     mat4 to_clip;
     mat4 to_shadow;
-    mat3 to_ray;  // from a pixel to its ray, at a depth of 1
-    vec3 sun_direction;
-    float night;
-    vec3 sunlight;
-    float range_m;
-    vec3 skylight;
-    float sight_m;
-    vec3 zenith;
-    vec3 fog;
+    mat3 to_ray;  // from the screen to a ray, at a depth of 1
+    vec4 air[5];
     vec4 clock;  // x runs from 0 to 1 in an hour
     vec4 fires[FIRES];  // place and strength
 };
+
+#ifndef AIR0
+#define AIR0 air[0]
+#define AIR1 air[1]
+#define AIR2 air[2]
+#define AIR3 air[3]
+#define AIR4 air[4]
+#endif
+#define sun_direction AIR0.xyz
+#define night AIR0.w
+#define sunlight AIR1.rgb
+#define range_m AIR1.w
+#define skylight AIR2.rgb
+#define sight_m AIR2.w
+#define zenith AIR3.rgb
+#define fog AIR4.rgb
 
 const float STEP = 6.28318531 / BEARINGS;
 

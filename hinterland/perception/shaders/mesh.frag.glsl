@@ -33,6 +33,7 @@ void main() {
     out_texel = uvec2(bytes(v_colour * vec4(paint(), 1.0)), bytes(v_normal_depth * 0.5 + 0.5));
 }
 #else
+in vec3 v_position;
 in vec3 v_colour;
 #if LAYERS > 2
 flat in uint v_id;
@@ -52,10 +53,8 @@ in vec3 v_facing;
 
 void main() {
     float depth = 1.0 / gl_FragCoord.w, sun = 1.0;
-    vec3 ray = pixel_ray(), position = ray * depth, colour = v_colour;
-    // From inverse depth, which is linear across a triangle, so that this is its true plane.
-    vec2 change = vec2(dFdx(gl_FragCoord.w), dFdy(gl_FragCoord.w)) * depth;
-    vec3 normal = normalize(cross(to_ray[1] - ray * change.y, to_ray[0] - ray * change.x));
+    vec3 position = v_position, colour = v_colour;
+    vec3 normal = normalize(cross(dFdy(position), dFdx(position)));
 #ifdef SHADOWS
     sun = sunlit(v_shadow, position);
     colour += v_direct * sun;
@@ -66,7 +65,7 @@ void main() {
 #ifdef WATER
     vec2 drift = clock.x * vec2(44.0, 29.0);
     vec2 waves = texture(blotches, v_uv + drift).rg + texture(blotches, 2.0 * v_uv.yx - drift).rg;
-    vec3 toward = normalize(ray);
+    vec3 toward = normalize(position);
     vec3 bounced = reflect(toward, normalize(vec3((waves - 1.0) * 3.0 / (depth + 9.0), 1.0)));
     float grazing = 1.0 - clamp(0.5 * (bounced.z - toward.z), 0.0, 1.0);
     grazing *= grazing;
@@ -76,6 +75,6 @@ void main() {
     vec3 tint = paint();
     colour *= tint * tint;
 #endif
-    finish(colour, ray, depth, v_id, normal);
+    finish(colour, position, depth, v_id, normal);
 }
 #endif

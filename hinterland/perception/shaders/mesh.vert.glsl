@@ -29,6 +29,7 @@ in vec4 offset_scale;
 in vec4 turn;
 in uint id;
 #ifdef LAYERS
+out vec3 v_position;
 out vec3 v_colour;
 #if LAYERS > 2
 flat out uint v_id;
@@ -58,6 +59,7 @@ void main() {
 #ifdef TWO_SIDED
     facing = faceforward(facing, position, facing);
 #endif
+    v_position = position;
     v_colour = albedo * ambient(facing, colour.a);
 #ifdef SHADOWS
     v_direct = albedo * direct(facing, colour.a);

@@ -12,16 +12,12 @@ layout(location = 2) out uint out_id;
 layout(location = 3) out vec4 out_normal;
 #endif
 
-vec3 pixel_ray() {
-    return to_ray * vec3(gl_FragCoord.xy, 1.0);
-}
-
 // Fog takes the colour of the sky behind it, so far things fade with no outline.
 vec3 sky(vec3 direction) {
     float halo = max(dot(direction, sun_direction), 0.0);
     halo *= halo;
     halo *= halo;
-    return mix(fog, zenith, smoothstep(0.0, 0.8, direction.z)) + sunlight * 0.22 * halo * halo;
+    return mix(fog, zenith, smoothstep(0.0, 1.0, direction.z * 1.25)) + sunlight * 0.22 * halo * halo;
 }
 
 #ifdef SHADOWS
@@ -63,14 +59,14 @@ void write(vec3 colour, float depth, uint id, vec3 normal) {
 #endif
 }
 
-void finish(vec3 colour, vec3 ray, float depth, uint id, vec3 normal) {
-    float stretch = length(ray), away = stretch * depth;
-    float clear = 1.0 - smoothstep(0.0, range_m, away);
+void finish(vec3 colour, vec3 position, float depth, uint id, vec3 normal) {
+    float away = length(position);
+    float clear = 1.0 - smoothstep(0.0, 1.0, away * (1.0 / range_m));
 #ifdef OPEN_AIR
-    clear *= 1.0 - 0.3 * away / range_m;
+    clear *= 1.0 - away * (0.3 / range_m);
 #else
     clear *= clear;
 #endif
-    write(mix(sky(ray / stretch), colour, clear), depth, away < sight_m ? id : 0u, normal);
+    write(mix(sky(position * (1.0 / away)), colour, clear), depth, away < sight_m ? id : 0u, normal);
 }
 #endif
