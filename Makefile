@@ -22,7 +22,7 @@ setup: .venv/installed
 .venv/validator: | .venv/installed
 	if command -v npm >/dev/null; then npm install --silent --prefix $@ gltf-validator; fi
 
-.venv/installed: pyproject.toml
+.venv/installed: pyproject.toml $(wildcard hinterland/perception/raster/*)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11 ...")'
 	$(PYTHON) -m venv .venv
 	sh scripts/install-torch.sh $(BIN)/python

@@ -165,7 +165,7 @@ def together(seed: int, agents: int = 8) -> dict:
     return {name: round(agents * rate) for name, rate in fps.items()}
 
 
-def country(seed: int, biome: str, renderer: str = "opengl") -> dict:
+def country(seed: int, biome: str, renderer: str = "auto") -> dict:
     """A generated world as it comes, with its undergrowth, sites and far view."""
     whole = scene(seed, []) | {"world": {"seed": seed, "biome": biome}}
     with hl.Simulation(whole, renderer=renderer) as sim:

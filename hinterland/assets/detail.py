@@ -13,7 +13,7 @@ from hinterland.assets.mesh import Level, Mesh, Part
 from hinterland.assets.shapes import facing
 
 MOST_LEVELS = 4
-FEWEST_TRIANGLES = 400  # in a level
+FEWEST_TRIANGLES = 300  # in a level
 THINNING = 5  # from one level to the next
 PROBES = 1500
 

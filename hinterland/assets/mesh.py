@@ -28,6 +28,11 @@ class Part:
     two_sided: bool = False
     water: bool = False
 
+    @property
+    def cutout(self) -> bool:
+        """Whether its texture has holes, as leaves do."""
+        return self.texture is not None and bool(self.texture[..., 3].min() < 128)
+
 
 @dataclass(frozen=True, eq=False)
 class Level:
@@ -58,14 +63,8 @@ class Mesh:
         return max(float(np.hypot(*part.vertices[:, :2].T).max()) for part in self.parts)
 
     @cached_property
-    def girth_m(self) -> float:
-        """The same about the middle of its bounds."""
-        middle = self.bounds[:, :2].mean(axis=0)
-        return max(float(np.hypot(*(part.vertices[:, :2] - middle).T).max()) for part in self.parts)
-
-    @cached_property
     def sphere_m(self) -> float:
-        """The radius of the sphere about that middle that holds it."""
+        """The radius of the sphere that holds it, about the middle of its bounds."""
         middle = self.bounds.mean(axis=0)
         return max(float(np.linalg.norm(p.vertices - middle, axis=1).max()) for p in self.parts)
 

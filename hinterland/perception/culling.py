@@ -3,88 +3,75 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
-from weakref import WeakKeyDictionary, WeakValueDictionary
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hinterland.assets.detail import MOST_LEVELS, levels
-from hinterland.assets.drawlist import Batch, Group, joined
+from hinterland.assets.drawlist import Group, joined
 from hinterland.assets.mesh import Mesh
 from hinterland.geometry import turned
-from hinterland.perception import impostors
 
 SHRINKING_M = 6.5  # over which a thing dwindles away, up to its range
 MOST_FIRES = 6
 FIRE_FADE_M = 8.0
-IMPOSTOR = MOST_LEVELS + 1
 
-# The rows of a group's table, which has a column for each copy.
+# The columns of a group's table, which has a row for each copy.
 POSITION, SCALE, TURN, ID, PLACED = slice(0, 3), 3, slice(4, 8), 8, slice(0, 9)
-CENTRE, RADIUS, RANGE, MESH, CASTS, FLAT_ERROR = slice(9, 12), 12, 13, 14, 15, 16
+SPHERE, RADIUS, RANGE, CASTS, BATCH, MESH = slice(9, 13), 12, 13, 14, 15, 16
 ERRORS = slice(17, 17 + MOST_LEVELS)
 
 Array = NDArray[np.float64]
 
 
-@dataclass(frozen=True)
-class Lens:
+class Lens(NamedTuple):
     eye: Array
-    planes: Array  # (4, 4), about the eye, with unit normals facing in
+    sides: Array  # (4, 3): the unit normals of the view's sides, facing in
     range_m: float
-    exact_m: float = 0.0  # what comes nearer than this is drawn whole
-    error_per_m: float = 0.0  # that is allowed in a thing, for each metre that it is away
+    exact_m: float  # what comes nearer than this is drawn whole
+    error_per_m: float  # that is allowed in a thing, for each metre that it is away
     error_m: float = 0.0  # that is allowed at any distance
-    impostors: bool = False
+    wider_m: float = 0.0  # how far the sides pass from the eye
     casters_only: bool = False
 
 
 class Draw(NamedTuple):
     mesh: Mesh
-    as_impostor: bool
     rows: NDArray[np.float32]  # (n, 9): offset from the eye, scale, quaternion, the bits of the id
-
-
-def side_planes(to_clip: Array) -> Array:
-    """(4, 4): the left, right, top and bottom planes of a view, with unit normals facing in."""
-    planes = to_clip[3] + np.concatenate([to_clip[:2], -to_clip[:2]])
-    return planes / np.sqrt((planes[:, :3] ** 2).sum(axis=1, keepdims=True))
 
 
 @dataclass(frozen=True)
 class _Table:
     copies: Array
-    box: Array  # (7,): its middle, its half sides, and how far off anything in it is drawn
+    box: bytes  # seven floats: its middle, its half sides, and how far off any of it is drawn
     fires: Array  # (n, 4): position and strength
 
 
-def _traits(batch: Batch) -> list[float]:
-    mesh = batch.mesh
-    errors = [level.error_m for level in levels(mesh)] + [np.inf] * MOST_LEVELS
-    flat_m = np.inf if batch.orientations is not None else impostors.error_m(mesh)
-    sizes = [*mesh.bounds.mean(axis=0), mesh.sphere_m, batch.range_m]
-    return [*sizes, id(mesh), batch.casts_shadow, flat_m, *errors[:MOST_LEVELS], *mesh.fire]
-
-
 def _tabulate(group: Group) -> _Table:
-    instances, counts = joined(b.instances for b in group.batches), []
+    instances, traits, first = joined(b.instances for b in group.batches), [], 0
     half_turn = -np.radians(instances["heading_deg"]) / 2
     turn = np.array([0 * half_turn, 0 * half_turn, np.sin(half_turn), np.cos(half_turn)])
-    for batch in group.batches:
+    for number, batch in enumerate(group.batches):
+        mesh, last = batch.mesh, first + len(batch.instances)
         if batch.orientations is not None:
-            turn[:, sum(counts) : sum(counts) + len(batch.instances)] = batch.orientations.T
-        counts.append(len(batch.instances))
-    traits = np.array([_traits(batch) for batch in group.batches]).repeat(counts, axis=0).T
+            turn[:, first:last] = batch.orientations.T
+        errors = [*(level.error_m for level in levels(mesh)), *[np.inf] * MOST_LEVELS]
+        sizes = *mesh.bounds.sum(axis=0) / 2, mesh.sphere_m, batch.range_m, batch.casts_shadow
+        traits.append([*sizes, number, id(mesh) * 8, *errors[:MOST_LEVELS], *mesh.fire])
+        first = last
+    each = np.repeat(traits, [len(batch.instances) for batch in group.batches], axis=0).T
     position, scale = instances["position"].T, instances["scale"]
-    copies = np.vstack([position, scale, turn, instances["id"], traits[:-4]])
-    copies[CENTRE] = position + turned(turn, copies[CENTRE]) * scale
-    copies[[RADIUS, FLAT_ERROR, *range(ERRORS.start, ERRORS.stop)]] *= scale
-    low = (copies[CENTRE] - copies[RADIUS]).min(axis=1, initial=1e9)
-    high = (copies[CENTRE] + copies[RADIUS]).max(axis=1, initial=-1e9)
+    centre, radius_m = position + turned(turn, each[:3]) * scale, each[3] * scale
+    errors_m = each[-4 - MOST_LEVELS : -4] * scale
+    copies = np.vstack(
+        [position, scale, turn, instances["id"], centre, radius_m, each[4:8], errors_m]
+    )
+    low, high = (centre - radius_m).min(1, initial=1e9), (centre + radius_m).max(1, initial=-1e9)
     box = np.array([*(low + high) / 2, *(high - low) / 2, copies[RANGE].max(initial=0)])
-    lit = traits[-1] > 0
-    flames = position[:, lit] + turned(turn[:, lit], traits[-4:-1, lit]) * scale[lit]
-    return _Table(copies, box, np.vstack([flames, traits[-1, lit]]).T)
+    lit = each[-1] > 0
+    flames = position[:, lit] + turned(turn[:, lit], each[-4:-1, lit]) * scale[lit]
+    return _Table(copies.T.copy(), box.tobytes(), np.vstack([flames, each[-1, lit]]).T)
 
 
 class Culler:
@@ -92,66 +79,61 @@ class Culler:
 
     def __init__(self) -> None:
         self._tables: WeakKeyDictionary[Group, _Table] = WeakKeyDictionary()
-        self._meshes: WeakValueDictionary[int, Mesh] = WeakValueDictionary()
 
     def _table(self, group: Group) -> _Table:
-        if (table := self._tables.get(group)) is None:
-            table = self._tables[group] = _tabulate(group)
-            self._meshes.update({id(batch.mesh): batch.mesh for batch in group.batches})
-        return table
+        return self._tables.get(group) or self._tables.setdefault(group, _tabulate(group))
 
     def visible(self, groups: Sequence[Group], lens: Lens) -> list[Draw]:
-        """Nearest first, so that the depth test spares the shading of what is behind."""
-        copies = self._in_view([self._table(group) for group in groups], lens)
-        if not copies.size:
+        """Nearest first, so that the depth test spares work on what is behind."""
+        if not groups:
             return []
-        copies[POSITION] -= lens.eye[:, None]
-        east, north, up = copies[CENTRE] - lens.eye[:, None]
-        level_m = np.hypot(east, north)
-        near_m = np.hypot(level_m, up) - copies[RADIUS]
-        allowed_m = (near_m > lens.exact_m) * near_m * lens.error_per_m + lens.error_m
-        detail = (copies[ERRORS] < allowed_m).sum(axis=0)
-        if lens.impostors:
-            side_on = np.abs(up) < level_m * impostors.STEEPEST
-            detail[(copies[FLAT_ERROR] < allowed_m) & side_on] = IMPOSTOR
-        left_m = copies[RANGE] - np.hypot(copies[0], copies[1])
-        copies[SCALE] *= (left_m / SHRINKING_M).clip(0, 1)
-
-        kinds = copies[MESH] * 8 + detail
-        order = np.lexsort([near_m, kinds])
-        rows, kinds = np.ascontiguousarray(copies[PLACED, order].T, np.float32), kinds[order]
-        rows.view(np.uint32)[:, ID] = copies[ID, order]
-        ends = [*(np.flatnonzero(kinds[1:] != kinds[:-1]) + 1).tolist(), len(kinds)]
-        starts = [0, *ends[:-1]]
-        # Ties go by place in the list, never by address, or a replay could draw in another order.
-        ranks = zip(near_m[order[starts]].tolist(), order[starts].tolist(), strict=True)
-        draws = []
-        for _, start, end in sorted(zip(ranks, starts, ends, strict=True)):
-            address, level = divmod(int(kinds[start]), 8)
-            mesh = self._meshes[address]
-            if 0 < level < IMPOSTOR:
-                mesh = levels(mesh)[level - 1].mesh
-            draws.append(Draw(mesh, level == IMPOSTOR, rows[start:end]))
-        return draws
-
-    def _in_view(self, tables: list[_Table], lens: Lens) -> Array:
-        if not tables:
-            return np.empty((0, 0))
-        normals, offsets = lens.planes[:, :3], lens.planes[:, 3:]
-        boxes = np.array([table.box for table in tables]).T
+        tables = list(map(self._table, groups))
+        boxes = np.frombuffer(b"".join([table.box for table in tables])).reshape(-1, 7).T
         middle, half = boxes[:3] - lens.eye[:, None], boxes[3:6]
-        met = (normals @ middle + np.abs(normals) @ half + offsets).min(axis=0) > 0
-        met &= (np.abs(middle[:2]) - half[:2]).max(axis=0) < np.minimum(boxes[6], lens.range_m)
-        if not (kept := [tables[index].copies for index in np.flatnonzero(met).tolist()]):
-            return np.empty((0, 0))
-        copies = np.concatenate(kept, axis=1)
-        centre, radius_m = copies[CENTRE] - lens.eye[:, None], copies[RADIUS]
-        met = (normals @ centre + offsets).min(axis=0) > -radius_m
-        met &= (
-            centre[0] ** 2 + centre[1] ** 2
-            < (np.minimum(copies[RANGE], lens.range_m) + radius_m) ** 2
+        met = (lens.sides @ middle + np.abs(lens.sides) @ half).min(axis=0) > -lens.wider_m
+        gaps = np.maximum(np.abs(middle[:2]) - half[:2], 0)
+        met &= np.hypot(gaps[0], gaps[1]) < np.minimum(boxes[6], lens.range_m)
+        if not (kept := met.nonzero()[0].tolist()):
+            return []
+        copies = np.concatenate([tables[index].copies for index in kept])
+        spheres = copies[:, SPHERE].T.copy()
+        centre, radius_m = spheres[:3] - lens.eye[:, None], spheres[3]
+        met = (lens.sides @ centre).min(axis=0) + radius_m > -lens.wider_m
+        centre *= centre
+        level = centre[0] + centre[1]
+        met &= np.sqrt(level) - radius_m < np.minimum(copies[:, RANGE], lens.range_m)
+        if lens.casters_only:
+            met &= copies[:, CASTS] > 0
+        if not len(seen := met.nonzero()[0]):
+            return []
+
+        near_m, copies = (np.sqrt(level + centre[2]) - radius_m)[seen], copies.take(seen, axis=0)
+        allowed_m = (near_m > lens.exact_m) * near_m * lens.error_per_m + lens.error_m
+        kinds = copies[:, MESH] + (copies[:, ERRORS].T < allowed_m).sum(axis=0)
+        order = np.lexsort((near_m, kinds))
+        kinds, copies = kinds[order], copies.take(order, axis=0)
+        copies[:, POSITION] -= lens.eye
+        left_m = copies[:, RANGE] - np.hypot(copies[:, 0], copies[:, 1])
+        copies[:, SCALE] *= np.minimum(np.maximum(left_m / SHRINKING_M, 0), 1)
+        rows = copies[:, PLACED].astype(np.float32)
+        rows.view(np.uint32)[:, ID] = copies[:, ID]
+
+        starts = [0, *((kinds[1:] != kinds[:-1]).nonzero()[0] + 1).tolist()]
+        firsts, counts = order[starts], np.cumsum([len(tables[index].copies) for index in kept])
+        runs = zip(
+            near_m[firsts].tolist(),
+            firsts.tolist(),  # ties go by this, never by address, so a replay draws in one order
+            counts.searchsorted(seen[firsts], "right").tolist(),
+            copies[starts, BATCH].tolist(),
+            kinds[starts].tolist(),
+            map(slice, starts, [*starts[1:], None]),
+            strict=True,
         )
-        return copies.compress(met & (copies[CASTS] >= lens.casters_only), axis=1)
+        draws = []
+        for _, _, group, batch, kind, run in sorted(runs):
+            mesh, detail = groups[kept[group]].batches[int(batch)].mesh, int(kind) % 8
+            draws.append(Draw(levels(mesh)[detail - 1].mesh if detail else mesh, rows[run]))
+        return draws
 
     def fires(self, groups: Sequence[Group], eye: Array, range_m: float) -> Array:
         """(MOST_FIRES, 4) offsets and strengths. One fades out before the next takes its place."""

@@ -4,15 +4,15 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hinterland.assets.drawlist import SIGHT_M, DrawList
+from hinterland.assets.drawlist import SIGHT_M, Atmosphere, DrawList
 from hinterland.perception.camera import Camera
-from hinterland.perception.culling import Lens, side_planes
+from hinterland.perception.culling import Lens
 
 EXACT_M = 10.0  # of depth; nothing nearer is simplified
 CLEAR_M = 0.08  # nothing farther than this from the eye is cut off by the near plane
@@ -58,7 +58,7 @@ class Shot:
     def sight_m(self) -> float:
         return min(SIGHT_M, self.drawn.atmosphere.range_m)
 
-    @cached_property
+    @property
     def to_clip(self) -> Matrix:
         """From offsets about the eye. The picture's top row is at y = -1, and nothing is too far."""
         camera, near_m = self.camera, self.near_m
@@ -81,18 +81,50 @@ class Shot:
             1, camera.width / 2 / camera.focal_px, camera.height / 2 / camera.focal_px
         )
 
-    def lens(self, impostors: bool) -> Lens:
-        range_m = self.drawn.atmosphere.range_m
+    @property
+    def hours(self) -> float:
+        """Ripples and clouds repeat each hour, so that float32 can tell the time in a long run."""
+        return self.drawn.time_s / 3600 % 1
+
+    def lens(self) -> Lens:
+        range_m, camera = self.drawn.atmosphere.range_m, self.camera
         if self.layers == Layers.COLOUR and range_m <= SIGHT_M:
             range_m *= FILMED_RANGE
-        return Lens(
-            self.eye,
-            side_planes(self.to_clip),
-            range_m,
-            EXACT_M * self._corner,
-            self.camera.error_px / self.camera.focal_px,
-            impostors=impostors,
+        planes = (
+            _sides(camera.width, camera.height, camera.focal_px) @ self.camera_to_world[:3, :3].T
         )
+        return Lens(
+            self.eye, planes, range_m, EXACT_M * self._corner, camera.error_px / camera.focal_px
+        )
+
+    def blank(self) -> list[np.ndarray]:
+        """The layers of a frame, to be filled in."""
+        shape = self.camera.height, self.camera.width
+        kinds = ((*shape, 3), "u1"), (shape, "f4"), (shape, "u4"), ((*shape, 3), "f4")
+        return [
+            np.empty(size if n < self.layers else 0, kind) for n, (size, kind) in enumerate(kinds)
+        ]
+
+
+@lru_cache(16)
+def _sides(width: int, height: int, focal_px: float) -> Matrix:
+    x, y, f = width / 2, height / 2, focal_px
+    normals = np.array([[f, 0, x], [-f, 0, x], [0, f, y], [0, -f, y]])
+    return normals / np.linalg.norm(normals, axis=1, keepdims=True)
+
+
+@lru_cache(4)
+def air_rows(air: Atmosphere) -> Matrix:
+    """(5, 4), as the shaders and the rasteriser take it."""
+    return np.array(
+        [
+            [*air.sun_axes[2], air.night],
+            [*air.sunlight, air.range_m],
+            [*air.skylight, min(SIGHT_M, air.range_m)],
+            [*air.zenith, air.range_m > SIGHT_M],
+            [*air.fog, 0],
+        ]
+    )
 
 
 class Renderer(Protocol):

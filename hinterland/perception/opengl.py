@@ -13,33 +13,24 @@ from hinterland.assets.drawlist import SIGHT_M, Atmosphere
 from hinterland.assets.textures import blotches
 from hinterland.perception.context import open_context
 from hinterland.perception.culling import MOST_FIRES, Culler
-from hinterland.perception.frames import Frame, Layers, Matrix, Shot
+from hinterland.perception.frames import Frame, Matrix, Shot, air_rows
 from hinterland.perception.shadows import Shadows
 from hinterland.perception.uploads import Uploads
 
 FORMATS = ((4, "f1"), (1, "f4"), (1, "u4"), (4, "f4"))  # of the layers
+SOFTWARE = ("llvmpipe", "softpipe", "SwiftShader", "Software", "Basic Render")
 MOST_TARGETS = 32
 AT_ONCE_PX = 2**22  # drawn before any is read back
 BLOTCHES_UNIT = 2
-PERIOD_S = 3600.0  # ripples and clouds repeat, so that float32 can tell the time in a long run
 VIEW_FLOATS = 4 * (4 + 4 + 3 + 6 + MOST_FIRES)
 
 
 @lru_cache(4)
-def _air(air: Atmosphere) -> tuple[np.ndarray, tuple[str, ...]]:
-    """As the shaders' `air`, and their defines."""
-    rows = np.array(
-        [
-            [*air.sun_axes[2], air.night],
-            [*air.sunlight, air.range_m],
-            [*air.skylight, min(SIGHT_M, air.range_m)],
-            [*air.zenith, 0],
-            [*air.fog, 0],
-        ]
-    )
-    wanted = {f"AIR{n} vec4{tuple(row)}": air.steady for n, row in enumerate(rows.tolist())}
+def _defines(air: Atmosphere) -> tuple[str, ...]:
+    rows = air_rows(air).tolist()
+    wanted = {f"AIR{n} vec4{tuple(row)}": air.steady for n, row in enumerate(rows)}
     wanted |= {"OPEN_AIR": air.range_m > SIGHT_M, "NIGHT": air.night > 0}
-    return rows, tuple(name for name in wanted if wanted[name])
+    return tuple(name for name in wanted if wanted[name])
 
 
 class OpenGLRenderer:
@@ -52,6 +43,7 @@ class OpenGLRenderer:
         self._skies: dict[tuple[str, ...], Any] = {}
         with self._context as context:
             self.device: str = f"{context.info['GL_RENDERER']}, {context.info['GL_VERSION']}"
+            self.in_software = any(name in self.device for name in SOFTWARE)
             self._uploads = Uploads(context)
             self._view = context.buffer(reserve=4 * VIEW_FLOATS, dynamic=True)
             self._view.bind_to_uniform_block(0)
@@ -109,18 +101,17 @@ class OpenGLRenderer:
 
     def _paint(self, target: Any, shot: Shot) -> None:
         drawn, camera, air = shot.drawn, shot.camera, shot.drawn.atmosphere
-        lens, things = shot.lens(impostors=True), drawn.moving + drawn.still
+        lens, things = shot.lens(), drawn.moving + drawn.still
         near = self._culler.visible(things, lens)
-        far = self._culler.visible(drawn.backdrop, lens) if drawn.backdrop else []
-        self._uploads.prepare(near)
+        far = self._culler.visible(drawn.backdrop, lens)
 
         view = np.zeros((VIEW_FLOATS // 4, 4), np.float32)
         view[:4] = shot.to_clip.T
         half = camera.width / 2 / camera.focal_px, camera.height / 2 / camera.focal_px, 1
         view[8:11, :3] = (shot.camera_to_world[:3, :3] * half).T
-        view[11:16], defines = _air(air)
-        view[16, 0] = drawn.time_s % PERIOD_S / PERIOD_S
-        defines += (f"LAYERS {shot.layers:d}",)
+        view[11:16] = air_rows(air)
+        view[16, 0] = shot.hours
+        defines = (*_defines(air), f"LAYERS {shot.layers:d}")
         if air.night:
             view[-MOST_FIRES:] = self._culler.fires(things, shot.eye, shot.sight_m)
             flicker = sum(math.sin(rate * drawn.time_s) for rate in (7.3, 11.9, 17.1))
@@ -142,12 +133,10 @@ class OpenGLRenderer:
 
 
 def _read(shot: Shot, target: Any) -> Frame:
-    shape, layers = (shot.camera.height, shot.camera.width), []
-    for index, (depth, dtype) in enumerate((((3,), "u1"), ((), "f4"), ((), "u4"), ((3,), "f4"))):
-        layers.append(np.empty((*shape, *depth) if index < shot.layers else 0, dtype))
-        if index < shot.layers:
-            components, stored = math.prod(depth), FORMATS[index][1]
-            target.read_into(layers[-1], components=components, attachment=index, dtype=stored)
+    layers = shot.blank()
+    for index, layer in enumerate(layers[: shot.layers]):
+        components, stored = math.prod(layer.shape[2:]), FORMATS[index][1]
+        target.read_into(layer, components=components, attachment=index, dtype=stored)
     rgb, depth, ids, normals = layers
     if normals.size:
         normals = normals @ shot.camera_to_world[:3, :3].astype(np.float32)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hinterland.assets.drawlist import DrawList
-from hinterland.perception.culling import Culler, Lens, side_planes
+from hinterland.perception.culling import Culler, Lens
 from hinterland.perception.frames import Matrix
 from hinterland.perception.uploads import Uploads
 
@@ -38,7 +38,9 @@ class Shadows:
         middle = (np.floor_divide(drawn.centre, RECENTRED_M) + 0.5) * RECENTRED_M
         # Moving the map by whole texels keeps the edges of shadows from crawling.
         centre = np.round(axes @ middle / TEXEL_M) * TEXEL_M @ axes
-        lens = Lens(centre, side_planes(to_map), np.inf, error_m=TEXEL_M / 2, casters_only=True)
+        lens = Lens(
+            centre, np.vstack([axes[:2], -axes[:2]]), np.inf, 0, 0, TEXEL_M / 2, REACH_M, True
+        )
         self._look(to_map)
         target, shown = self._still, (drawn.still, centre.tolist(), axes.tolist())
         if shown != self._shown:

@@ -35,7 +35,7 @@ class Triangles:
         corners = np.moveaxis(points, 0, 2)[:, part.faces]
         normals = np.cross(*np.moveaxis(corners[:, :, 1:] - corners[:, :, :1], 2, 0))
         away = (normals * corners[:, :, 0]).sum(axis=2)
-        seen = ((corners @ lens.planes[:, :3].T).max(axis=2) > 0).all(axis=2)
+        seen = ((corners @ lens.sides.T).max(axis=2) > 0).all(axis=2)
         copy, face = np.nonzero(seen & ((away != 0) if part.two_sided else (away < 0)))
         back = (away[copy, face] > 0)[:, None]
         self.part, self.turns = part, placed[TURN, copy, 0]
@@ -69,10 +69,10 @@ class TinyRenderer:
         return [self._draw(shot) for shot in shots]
 
     def _draw(self, shot: Shot) -> Frame:
-        camera, air, lens = shot.camera, shot.drawn.atmosphere, shot.lens(impostors=False)
+        camera, air, lens = shot.camera, shot.drawn.atmosphere, shot.lens()
         groups, axes = shot.drawn.moving + shot.drawn.still, shot.camera_to_world[:3, :3]
         draws = self._culler.visible(groups, lens)
-        sets = [Triangles(part, rows, lens) for mesh, _, rows in draws for part in mesh.parts]
+        sets = [Triangles(part, rows, lens) for mesh, rows in draws for part in mesh.parts]
         corners = np.concatenate([np.zeros((0, 3, 3)), *(each.corners for each in sets)])
         shown = self._rasterise(corners, shot).ravel()
         rows, columns = np.indices((camera.height, camera.width)).reshape(2, -1)

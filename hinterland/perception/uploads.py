@@ -1,4 +1,4 @@
-"""What an OpenGL context holds: shader programs, meshes, textures and impostors."""
+"""What an OpenGL context holds: shader programs, meshes and textures."""
 
 from dataclasses import dataclass, field
 from importlib import resources
@@ -8,13 +8,9 @@ from weakref import ref
 import moderngl
 import numpy as np
 
-from hinterland.assets.detail import levels
 from hinterland.assets.mesh import Mesh, Part
-from hinterland.perception import impostors
 from hinterland.perception.culling import MOST_FIRES, Draw
 
-CONSTANTS = {"BEARINGS": impostors.BEARINGS, "TILTS": impostors.TILTS, "FIRES": MOST_FIRES}
-PLACED = ("4f 4f 1u/i", "offset_scale", "turn", "id")
 SURFACE_UNIT = 0
 
 Defines = tuple[str, ...]
@@ -22,14 +18,10 @@ Defines = tuple[str, ...]
 
 @dataclass
 class Uploaded:
-    """A part of a mesh, or the impostor of a whole one."""
-
-    shader: str
-    defines: Defines
-    buffers: tuple[Any, ...]  # vertices and faces
+    vertices: Any
+    faces: Any
     texture: Any
-    two_sided: bool
-    uniforms: dict[str, Any] = field(default_factory=dict)
+    defines: Defines
     arrays: dict[Defines, Any] = field(default_factory=dict)
 
 
@@ -40,7 +32,7 @@ class Uploads:
         self._context = context
         self._placements = context.buffer(reserve=36, dynamic=True)
         self._programs: dict[Defines, Any] = {}
-        self._meshes: dict[ref[Mesh], dict[bool, list[Uploaded]]] = {}
+        self._meshes: dict[ref[Mesh], list[Uploaded]] = {}
         self._textures: dict[int, tuple[np.ndarray, Any]] = {}  # by the id of the array
         self._dead: list[ref[Mesh]] = []
 
@@ -48,7 +40,7 @@ class Uploads:
         if (key := (shader, *defines)) not in self._programs:
             folder = resources.files(__package__) / "shaders"
             head = "#version 330\n" + "".join(f"#define {name}\n" for name in defines)
-            head += "".join(f"#define {name} {value}\n" for name, value in CONSTANTS.items())
+            head += f"#define FIRES {MOST_FIRES}\n"
             head += (folder / "light.glsl").read_text()
             ends = (folder / "pixel.glsl").read_text()
             program = self._programs[key] = self._context.program(
@@ -63,59 +55,41 @@ class Uploads:
         return self._programs[key]
 
     def draw(self, draws: list[Draw], defines: Defines) -> None:
-        for mesh, as_impostor, rows in draws:
+        for mesh, rows in draws:
             self._placements.orphan(rows.nbytes)
             self._placements.write(rows)
-            for each in self._uploaded(mesh, as_impostor):
-                self._render(each, defines, len(rows))
+            if (parts := self._meshes.get(ref(mesh))) is None:
+                parts = self._meshes[ref(mesh, self._dead.append)] = list(
+                    map(self._upload, mesh.parts)
+                )
+            for each in parts:
+                culling = 0 if "TWO_SIDED" in each.defines else moderngl.CULL_FACE
+                self._context.enable_only(moderngl.DEPTH_TEST | culling)
+                if each.texture:
+                    each.texture.use(SURFACE_UNIT)
+                self._array(each, defines).render(instances=len(rows))
 
-    def prepare(self, draws: list[Draw]) -> None:
-        """Make the impostors that are missing. This changes the framebuffer."""
-        for mesh, as_impostor, _ in draws:
-            if as_impostor:
-                self._uploaded(mesh, True)
-
-    def _render(self, each: Uploaded, defines: Defines, copies: int) -> None:
-        if (array := each.arrays.get(defines)) is None:
-            program = self.program(each.shader, *defines, *each.defines)
-            content = [(self._placements, *PLACED)] if "BAKING" not in defines else []
-            if each.buffers:
-                layout = "3f 3f 4f1 2f", "vertex", "normal", "colour", "uv"
-                content.append((each.buffers[0], *layout))
-            array = each.arrays[defines] = self._context.vertex_array(
-                program, content, *each.buffers[1:], skip_errors=True
+    def _array(self, each: Uploaded, defines: Defines) -> Any:
+        if defines not in each.arrays:
+            content = [
+                (each.vertices, "3f 3f 4f1 2f", "vertex", "normal", "colour", "uv"),
+                (self._placements, "4f 4f 1u/i", "offset_scale", "turn", "id"),
+            ]
+            program = self.program("mesh", *defines, *each.defines)
+            each.arrays[defines] = self._context.vertex_array(
+                program, content, each.faces, skip_errors=True
             )
-        for name, value in each.uniforms.items():
-            array.program[name].value = value
-        culling = 0 if each.two_sided else moderngl.CULL_FACE
-        self._context.enable_only(moderngl.DEPTH_TEST | culling)
-        if each.texture:
-            each.texture.use(SURFACE_UNIT)
-        if each.buffers:
-            array.render(instances=copies)
-        else:
-            array.render(moderngl.TRIANGLE_STRIP, 4, instances=copies)
-
-    def _uploaded(self, mesh: Mesh, as_impostor: bool) -> list[Uploaded]:
-        if (forms := self._meshes.get(ref(mesh))) is None:
-            forms = self._meshes[ref(mesh, self._dead.append)] = {}
-        if as_impostor not in forms:
-            made = [self._bake(mesh)] if as_impostor else list(map(self._upload, mesh.parts))
-            forms[as_impostor] = made
-        return forms[as_impostor]
+        return each.arrays[defines]
 
     def trim(self) -> None:
         """Free the meshes that nothing else holds any more, and the textures that only they had."""
         if not self._dead:
             return
         while self._dead:
-            for as_impostor, parts in self._meshes.pop(self._dead.pop()).items():
-                for each in parts:
-                    own = [each.texture] if as_impostor else each.buffers
-                    for resource in (*each.arrays.values(), *own):
-                        resource.release()
-        parts = [each for forms in self._meshes.values() for each in forms.get(False, ())]
-        held = {id(each.texture) for each in parts}
+            for each in self._meshes.pop(self._dead.pop()):
+                for resource in (*each.arrays.values(), each.vertices, each.faces):
+                    resource.release()
+        held = {id(each.texture) for parts in self._meshes.values() for each in parts}
         for key in [key for key, (_, each) in self._textures.items() if id(each) not in held]:
             self._textures.pop(key)[1].release()
 
@@ -133,25 +107,6 @@ class Uploads:
                 texture.filter = (moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR)
                 self._textures[id(pixels)] = pixels, texture
             texture = self._textures[id(pixels)][1]
-            traits |= {"TEXTURED": True, "CUTOUT": pixels[..., 3].min() < 128}
+            traits |= {"TEXTURED": True, "CUTOUT": part.cutout}
         defines = tuple(name for name, wanted in traits.items() if wanted)
-        return Uploaded("mesh", defines, buffers, texture, part.two_sided)
-
-    def _bake(self, mesh: Mesh) -> Uploaded:
-        sheet, context = impostors.Sheet.of(mesh), self._context
-        uniforms = {"centre": sheet.centre, "half_m": sheet.half_m}
-        size = sheet.tile_px[0] * impostors.BEARINGS, sheet.tile_px[1] * impostors.TILTS
-        atlas = context.texture(size, 2, bytes(8 * size[0] * size[1]), dtype="u4")
-        atlas.filter = (moderngl.NEAREST, moderngl.NEAREST)
-        target = context.framebuffer(atlas, depths := context.depth_renderbuffer(size))
-        target.use()
-        target.clear()
-        texel_m = 2 * sheet.half_m[0] / sheet.tile_px[0]
-        fine = [level.mesh for level in levels(mesh) if level.error_m < texel_m]
-        for part in self._uploaded([mesh, *fine][-1], False):
-            baking = Uploaded(**vars(part) | {"uniforms": uniforms, "arrays": {}})
-            self._render(baking, ("BAKING",), impostors.BEARINGS * impostors.TILTS)
-            baking.arrays.popitem()[1].release()
-        target.release()
-        depths.release()
-        return Uploaded("impostor", (), (), atlas, True, uniforms | {"tile_px": sheet.tile_px})
+        return Uploaded(*buffers, texture, defines)

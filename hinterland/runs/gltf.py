@@ -65,13 +65,12 @@ def _batches(
 
 def _geometry(part: Part, materials: dict[tuple[int, bool], Any]) -> Any:
     if (key := (id(part.texture), part.two_sided)) not in materials:
-        cut_out = part.texture is not None and part.texture[..., 3].min() < 128
         materials[key] = trimesh.visual.material.PBRMaterial(
             baseColorTexture=None if part.texture is None else Image.fromarray(part.texture),
             metallicFactor=0.0,
             roughnessFactor=1.0,
             doubleSided=part.two_sided,
-            alphaMode="MASK" if cut_out else "OPAQUE",
+            alphaMode="MASK" if part.cutout else "OPAQUE",
         )
     uv = None if part.uv is None else part.uv * (1, -1) + (0, 1)
     visual = trimesh.visual.TextureVisuals(uv, materials[key])

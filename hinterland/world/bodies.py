@@ -88,7 +88,9 @@ class Bodies:
             return False
         if not -build.reach_m / 2 < point[2] - pose.z < build.height_m + build.reach_m / 3:
             return False
-        self._collider.surround(self._world.solids_near(pose, build.reach_m, *[build.height_m + build.reach_m] * 2))
+        self._collider.surround(
+            self._world.solids_near(pose, build.reach_m, *[build.height_m + build.reach_m] * 2)
+        )
         hit = self._collider.ray((pose.x, pose.y, pose.z + 0.75 * build.height_m), point)
         return hit is None or math.dist(hit.point, point) < 0.01
 

@@ -105,7 +105,9 @@ class World:
             return self._first_air
         return self._sky.atmosphere(self.terrain.layout.biome, time_s)
 
-    def solids_near(self, pose: Pose, reach_m: float, up_m: float, down_m: float) -> Iterator[Solid]:
+    def solids_near(
+        self, pose: Pose, reach_m: float, up_m: float, down_m: float
+    ) -> Iterator[Solid]:
         """What stands still within reach, of up to a block, and between those heights."""
         around = self._around(pose.x, pose.y)
         east, north, radii_m = around.discs

@@ -26,8 +26,6 @@ layout(std140) uniform View {
 #define zenith AIR3.rgb
 #define fog AIR4.rgb
 
-const float STEP = 6.28318531 / BEARINGS;
-
 vec3 turned(vec4 turn, vec3 v) {
     return v + 2.0 * cross(turn.xyz, cross(turn.xyz, v) + turn.w * v);
 }
@@ -42,11 +40,4 @@ vec3 ambient(vec3 facing, float glow) {
 
 vec3 direct(vec3 facing, float glow) {
     return sunlight * max(dot(facing, sun_direction), 0.0) * (1.0 - glow);
-}
-
-// Of one of an impostor's pictures: its right, its up, and the way toward the viewer.
-mat3 picture_axes(vec2 tile) {
-    vec2 angle = STEP * (tile - vec2(0, TILTS / 2));
-    vec2 s = sin(angle), c = cos(angle);
-    return mat3(-s.x, c.x, 0, -c.x * s.y, -s.x * s.y, c.y, c.x * c.y, s.x * c.y, s.y);
 }

@@ -15,22 +15,9 @@ vec3 paint() {
 #endif
 }
 
-#if defined(CASTING)
+#ifdef CASTING
 void main() {
     paint();
-}
-#elif defined(BAKING)
-in vec4 v_colour;
-in vec4 v_normal_depth;
-out uvec2 out_texel;
-
-uint bytes(vec4 shares) {
-    uvec4 each = uvec4(clamp(shares, 0.0, 1.0) * 255.0 + 0.5) << uvec4(0, 8, 16, 24);
-    return each.x | each.y | each.z | each.w;
-}
-
-void main() {
-    out_texel = uvec2(bytes(v_colour * vec4(paint(), 1.0)), bytes(v_normal_depth * 0.5 + 0.5));
 }
 #else
 in vec3 v_position;

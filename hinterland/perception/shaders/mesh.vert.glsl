@@ -6,25 +6,6 @@ in vec2 uv;
 #ifdef TEXTURED
 out vec2 v_uv;
 #endif
-
-#ifdef BAKING
-uniform vec3 centre;
-uniform vec3 half_m;
-out vec4 v_colour;
-out vec4 v_normal_depth;
-
-void main() {
-    vec2 tile = vec2(gl_InstanceID % BEARINGS, gl_InstanceID / BEARINGS);
-    mat3 axes = picture_axes(tile);
-    vec3 within = (vertex - centre) * axes / half_m * vec3(1, -1, -1);
-    gl_Position = vec4((2.0 * tile + 1.0 + within.xy) / vec2(BEARINGS, TILTS) - 1.0, within.z, 1.0);
-    v_colour = colour;
-    v_normal_depth = vec4(faceforward(normal, -axes[2], normal), within.z);
-#ifdef TEXTURED
-    v_uv = uv;
-#endif
-}
-#else
 in vec4 offset_scale;
 in vec4 turn;
 in uint id;
@@ -76,4 +57,3 @@ void main() {
 #endif
 #endif
 }
-#endif

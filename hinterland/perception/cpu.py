@@ -1,0 +1,130 @@
+"""Our own rasteriser, for sensors where there is no graphics card. Its source is in `raster`."""
+
+import ctypes
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache, partial
+from importlib.util import find_spec
+from typing import Any
+from weakref import WeakKeyDictionary, WeakValueDictionary
+
+import numpy as np
+from PIL import Image
+
+from hinterland.assets.mesh import Mesh, Part
+from hinterland.assets.textures import blotches
+from hinterland.perception.culling import Culler
+from hinterland.perception.frames import Frame, Renderer, Shot, air_rows
+
+BLOCK = 8
+
+
+@cache
+def rasteriser() -> tuple[str, Any] | None:
+    """The quickest build that this processor can run, or None if installing built none."""
+    best = None
+    for name in ("portable", "avx2"):
+        spec = find_spec(f"{__package__}._raster_{name}")
+        if spec and (name == "portable" or (best and best[1].has_avx2())):
+            best = name, ctypes.CDLL(spec.origin)
+            best[1].has_avx2.restype = best[1].draw.restype = ctypes.c_bool
+            best[1].draw.argtypes = [*[ctypes.c_char_p] * 3, ctypes.c_int64, *[ctypes.c_char_p] * 2]
+    return best
+
+
+@dataclass(frozen=True)
+class _Held:
+    """A struct of raster/scene.h, with all that it points to."""
+
+    fields: np.ndarray
+    address: int
+    kept: Any
+
+    @classmethod
+    def of(cls, *fields: Any, kept: Any = None) -> "_Held":
+        packed = np.array([f.ctypes.data if isinstance(f, np.ndarray) else f for f in fields], "i8")
+        return cls(packed, packed.ctypes.data, (fields, kept))
+
+
+def _texture(pixels: np.ndarray) -> _Held:
+    side = 1 << (max(pixels.shape[:2]) - 1).bit_length()
+    levels = [Image.fromarray(pixels).resize((side, side), Image.Resampling.BILINEAR)]
+    while levels[-1].width > 1:
+        levels.append(levels[-1].reduce(2))
+    texels = np.frombuffer(b"".join(level.tobytes() for level in reversed(levels)), np.int32)
+    return _Held.of(texels, side, kept=pixels)
+
+
+class CpuRenderer:
+    """Draws by day and without shadows, and passes other shots on."""
+
+    def __init__(self, other: Renderer) -> None:
+        build, self._library = rasteriser() or ("", None)
+        self.device = f"Hinterland's rasteriser ({build}), with {other.device}"
+        self._other, self._culler = other, Culler()
+        self._blotches = _texture(blotches())
+        self._parts: WeakKeyDictionary[Mesh, list[_Held]] = WeakKeyDictionary()
+        self._textures: WeakValueDictionary[int, _Held] = WeakValueDictionary()
+        self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
+
+    def close(self) -> None:
+        self._threads.shutdown()
+        self._other.close()
+
+    def draw(self, shots: Sequence[Shot]) -> list[Frame]:
+        """Of several, each is drawn on a thread of its own while the next is culled."""
+        if any(shot.camera.shadows or shot.drawn.atmosphere.night for shot in shots):
+            return (
+                self._other.draw(shots) if len(shots) == 1 else [self.draw([s])[0] for s in shots]
+            )
+        if len(shots) == 1:
+            return [self._ready(shots[0])()]
+        return [job.result() for job in [self._threads.submit(self._ready(s)) for s in shots]]
+
+    def _ready(self, shot: Shot) -> partial[Frame]:
+        drawn, lens = shot.drawn, shot.lens()
+        draws, copies, first, held = [], [], 0, []
+        for backdrop, groups in enumerate((drawn.moving + drawn.still, drawn.backdrop)):
+            for mesh, rows in self._culler.visible(groups, lens):
+                if (parts := self._parts.get(mesh)) is None:
+                    parts = self._parts[mesh] = list(map(self._part, mesh.parts))
+                draws += [(part.address, first, len(rows), backdrop) for part in parts]
+                copies.append(rows)
+                held.append(parts)
+                first += len(rows)
+        view = np.empty(31, np.float32)
+        view[:9] = shot.camera_to_world[:3, :3].T.flat
+        view[9:11] = shot.camera.focal_px, shot.hours
+        view[11:] = air_rows(drawn.atmosphere).flat
+        packed = np.array(draws, np.int64).tobytes(), len(draws), b"".join(copies)
+        return partial(self._rasterise, shot, view.tobytes(), packed, held)
+
+    def _rasterise(self, shot: Shot, view: bytes, packed: tuple[Any, ...], held: Any) -> Frame:
+        """`held` keeps alive what `packed` points to."""
+        layers = shot.blank()
+        addresses = [layer.ctypes.data if layer.size else 0 for layer in layers]
+        picture = np.array([shot.camera.width, shot.camera.height, *addresses], np.int64)
+        if not self._library.draw(
+            view, self._blotches.fields.tobytes(), *packed, picture.tobytes()
+        ):
+            raise MemoryError("There is not enough memory to draw this picture.")
+        return Frame(*layers)
+
+    def _part(self, part: Part) -> _Held:
+        corners = np.pad(part.vertices[part.faces], [(0, -len(part.faces) % BLOCK), (0, 0), (0, 0)])
+        blocks = corners.reshape(-1, BLOCK, 9).swapaxes(1, 2)
+        texture, cutout = None, False
+        if (pixels := part.texture) is not None:
+            texture = self._textures.get(id(pixels)) or _texture(pixels)
+            self._textures[id(pixels)], cutout = texture, part.cutout
+        uv = np.zeros((len(part.vertices), 2)) if part.uv is None else part.uv
+        arrays = blocks, part.normals, part.colours, uv, part.faces
+        return _Held.of(
+            *map(np.ascontiguousarray, arrays, ("f4", "f4", "u1", "f4", "u4")),
+            len(part.faces),
+            *(texture.fields if texture else (0, 0)),
+            *(part.two_sided, cutout, part.water),
+            kept=texture,
+        )

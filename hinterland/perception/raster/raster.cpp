@@ -1,0 +1,118 @@
+// A rasteriser for sensors on machines with no graphics card. cpu.py calls it through ctypes.
+#include <algorithm>
+#include <new>
+
+#include "shading.h"
+
+namespace {
+
+// Kept between pictures, since fresh memory costs more than drawing in it.
+struct Scratch {
+    Coverage coverage;
+    std::vector<Placed> placed;
+    std::vector<int32_t> numbers, row;
+    std::vector<Shown> seen;
+    std::vector<Surface> surfaces;
+    std::vector<float> depths;
+    std::vector<uint8_t> bytes;
+};
+
+Placed place(const View& view, const Draw& draw, const Copy& copy) {
+    auto turned = [&](Vector v) { return v + cross(copy.axis, cross(copy.axis, v) + v * copy.w) * 2.0f; };
+    auto seen = [&](Vector v) { return view.axes.back(v) * Vector{view.focal_px, view.focal_px, 1}; };
+    Matrix turn{turned({1, 0, 0}), turned({0, 1, 0}), turned({0, 0, 1})};
+    Matrix to_screen{seen(turn.x * copy.scale), seen(turn.y * copy.scale), seen(turn.z * copy.scale)};
+    return {draw.part, &copy, turn, to_screen, seen(copy.offset), seen({0, 0, -1}), draw.backdrop ? view.sight_m : 0};
+}
+
+// Light only the triangles that are left in view, and number those afresh.
+void light(const View& view, Scratch& s) {
+    s.numbers.assign(s.coverage.shown.size(), 0);
+    int32_t* numbers = s.numbers.data();
+    for (int32_t index : s.coverage.index) numbers[index] = 1;
+    numbers[0] = 0;
+    s.seen.assign(1, {}), s.surfaces.assign(1, {});
+    for (size_t n = 1; n < s.numbers.size(); n++) {
+        if (!numbers[n]) continue;
+        Shown shown = s.coverage.shown[n];
+        numbers[n] = s.seen.size();
+        s.seen.push_back(shown), s.surfaces.push_back(surface(view, s.placed[shown.placed], shown));
+    }
+}
+
+void write_truth(const View& view, const Scratch& s, const Picture& picture, size_t first) {
+    for (int64_t column = 0; column < picture.width; column++) {
+        uint32_t id = 0;
+        Vector normal{};
+        if (s.depths[column] > 0) {
+            auto [number, face] = s.seen[s.row[column]];
+            const Placed& placed = s.placed[number];
+            id = placed.copy->id;
+            if (picture.normals) {
+                Vector a = placed.corner<float>(face, 0);
+                normal = cross(placed.corner<float>(face, 1) - a, placed.corner<float>(face, 2) - a);
+                normal = unit(normal * Vector{view.focal_px, view.focal_px, 1}) * (dot(normal, a) > 0 ? -1.0f : 1.0f);
+            }
+        }
+        picture.ids[first + column] = id;
+        if (picture.normals) picture.normals[first + column] = normal;
+    }
+}
+
+void write(const View& view, const Texture& blotches, Scratch& s, const Picture& picture) {
+    const Coverage& coverage = s.coverage;
+    const View air = view;  // a copy that no store can be feared to change
+    const Shader shader{air, blotches, s.placed.data(), s.surfaces.data()};
+    const int stride = coverage.stride;
+    s.row.resize(stride), s.depths.resize(stride), s.bytes.resize(3 * stride + 4);
+    int32_t *const numbers = s.numbers.data(), *const index = s.row.data();
+    float* const depths = s.depths.data();
+    uint8_t* const bytes = s.bytes.data();
+    for (int row = 0; row < coverage.height; row++) {
+        const int32_t* shown = coverage.index.data() + size_t(row) * stride;
+        const float* nearness = coverage.nearness.data() + size_t(row) * stride;
+        const float x = -coverage.middle_x, y = row - coverage.middle_y;
+        for (int column = 0; column < stride; column++) index[column] = numbers[shown[column]];
+        for (int left = 0; left < stride; left += LANES) {
+            Floats depth = 1 / most(load<Floats>(nearness + left), 1e-6f);
+            Ints colours = shader.colours(x + left, y, index + left, depth);
+            store(depths + left, depth);
+            for (int n = 0; n < LANES; n++) store(bytes + 3 * (left + n), int32_t(colours[n]));
+        }
+        size_t first = size_t(row) * picture.width;
+        std::copy_n(bytes, 3 * picture.width, picture.rgb + 3 * first);
+        if (picture.depth) std::copy_n(depths, picture.width, picture.depth + first);
+        if (picture.ids) write_truth(view, s, picture, first);
+    }
+}
+
+}  // namespace
+
+// False if memory ran out.
+extern "C" bool draw(const View* view, const Texture* blotches, const Draw* draws, int64_t count,
+                     const Copy* copies, const Picture* picture) try {
+    thread_local Scratch scratch;
+    Scratch& s = scratch;
+    s.coverage.clear(picture->width, picture->height);
+    s.placed.clear();
+    for (const Draw* each = draws; each < draws + count; each++) {
+        for (int64_t n = 0; n < each->copies; n++) {
+            const Placed placed = place(*view, *each, copies[each->first + n]);
+            s.coverage.add(placed, s.placed.size());
+            s.placed.push_back(placed);
+        }
+    }
+    light(*view, s);
+    write(*view, *blotches, s, *picture);
+    return true;
+} catch (const std::bad_alloc&) {
+    return false;
+}
+
+extern "C" bool has_avx2() {
+#ifdef __x86_64__
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+#else
+    return false;
+#endif
+}
