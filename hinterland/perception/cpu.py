@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -19,6 +20,15 @@ from hinterland.perception.culling import Culler
 from hinterland.perception.frames import Frame, Renderer, Shot, air_rows
 
 BLOCK = 8
+MOST_THREADS = 8
+PIXELS_PER_THREAD = 2**15  # fewer do not repay starting one
+
+
+def cores() -> int:
+    """OMP_NUM_THREADS limits them, as it does for NumPy and torch, and Ray sets it."""
+    usable = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, min(usable, MOST_THREADS, int(asked) if asked.isdecimal() else usable))
 
 
 @cache
@@ -67,7 +77,8 @@ class CpuRenderer:
         self._blotches = _texture(blotches())
         self._parts: WeakKeyDictionary[Mesh, list[_Held]] = WeakKeyDictionary()
         self._textures: WeakValueDictionary[int, _Held] = WeakValueDictionary()
-        self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
+        self._cores = cores()
+        self._threads = ThreadPoolExecutor(self._cores)
 
     def close(self) -> None:
         self._threads.shutdown()
@@ -80,8 +91,9 @@ class CpuRenderer:
                 self._other.draw(shots) if len(shots) == 1 else [self.draw([s])[0] for s in shots]
             )
         if len(shots) == 1:
-            return [self._ready(shots[0])()]
-        return [job.result() for job in [self._threads.submit(self._ready(s)) for s in shots]]
+            pixels = shots[0].camera.width * shots[0].camera.height
+            return [self._ready(shots[0])(min(self._cores, pixels // PIXELS_PER_THREAD or 1))]
+        return [job.result() for job in [self._threads.submit(self._ready(s), 1) for s in shots]]
 
     def _ready(self, shot: Shot) -> partial[Frame]:
         drawn, lens = shot.drawn, shot.lens()
@@ -89,7 +101,7 @@ class CpuRenderer:
         for backdrop, groups in enumerate((drawn.moving + drawn.still, drawn.backdrop)):
             for mesh, rows in self._culler.visible(groups, lens):
                 if (parts := self._parts.get(mesh)) is None:
-                    parts = self._parts[mesh] = list(map(self._part, mesh.parts))
+                    parts = self._parts[mesh] = [self._part(each, mesh) for each in mesh.parts]
                 draws += [(part.address, first, len(rows), backdrop) for part in parts]
                 copies.append(rows)
                 held.append(parts)
@@ -101,18 +113,18 @@ class CpuRenderer:
         packed = np.array(draws, np.int64).tobytes(), len(draws), b"".join(copies)
         return partial(self._rasterise, shot, view.tobytes(), packed, held)
 
-    def _rasterise(self, shot: Shot, view: bytes, packed: tuple[Any, ...], held: Any) -> Frame:
+    def _rasterise(self, shot: Shot, view: bytes, packed: tuple[Any, ...], held: Any, threads: int) -> Frame:
         """`held` keeps alive what `packed` points to."""
         layers = shot.blank()
         addresses = [layer.ctypes.data if layer.size else 0 for layer in layers]
-        picture = np.array([shot.camera.width, shot.camera.height, *addresses], np.int64)
+        picture = np.array([shot.camera.width, shot.camera.height, threads, *addresses], np.int64)
         if not self._library.draw(
             view, self._blotches.fields.tobytes(), *packed, picture.tobytes()
         ):
             raise MemoryError("There is not enough memory to draw this picture.")
         return Frame(*layers)
 
-    def _part(self, part: Part) -> _Held:
+    def _part(self, part: Part, mesh: Mesh) -> _Held:
         corners = np.pad(part.vertices[part.faces], [(0, -len(part.faces) % BLOCK), (0, 0), (0, 0)])
         blocks = corners.reshape(-1, BLOCK, 9).swapaxes(1, 2)
         texture, cutout = None, False
@@ -120,9 +132,9 @@ class CpuRenderer:
             texture = self._textures.get(id(pixels)) or _texture(pixels)
             self._textures[id(pixels)], cutout = texture, part.cutout
         uv = np.zeros((len(part.vertices), 2)) if part.uv is None else part.uv
-        arrays = blocks, part.normals, part.colours, uv, part.faces
+        arrays = blocks, part.normals, part.colours, uv, part.faces, [*mesh.bounds.mean(0), mesh.sphere_m]
         return _Held.of(
-            *map(np.ascontiguousarray, arrays, ("f4", "f4", "u1", "f4", "u4")),
+            *map(np.ascontiguousarray, arrays, ("f4", "f4", "u1", "f4", "u4", "f4")),
             len(part.faces),
             *(texture.fields if texture else (0, 0)),
             *(part.two_sided, cutout, part.water),

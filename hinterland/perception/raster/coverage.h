@@ -13,19 +13,32 @@ struct Shown {
     uint32_t placed, face;
 };
 
+// Of one upright strip of the picture. A pixel comes out the same whichever strip it is in.
 struct Coverage {
-    int width, height, stride;
+    int left, width, height, stride;
     float middle_x, middle_y;
     std::vector<float> nearness;  // 1 / depth
     std::vector<int32_t> index;   // into `shown`, in which 0 is the sky
     std::vector<Shown> shown;
 
-    void clear(int columns, int rows) {
-        width = columns, height = rows, stride = (columns + LANES - 1) / LANES * LANES;
-        middle_x = (columns - 1) / 2.0f, middle_y = (rows - 1) / 2.0f;
-        nearness.assign(size_t(stride) * rows, 0);
-        index.assign(size_t(stride) * rows, 0);
+    void clear(const Picture& picture, int first, int columns) {
+        left = first, width = columns, height = picture.height;
+        stride = (columns + LANES - 1) / LANES * LANES;
+        middle_x = (picture.width - 1) / 2.0f, middle_y = (height - 1) / 2.0f;
+        nearness.resize(size_t(stride) * height), index.resize(nearness.size());
+        std::memset(nearness.data(), 0, 4 * nearness.size());
+        std::memset(index.data(), 0, 4 * index.size());
         shown.assign(1, {});
+    }
+
+    bool may_meet(const Placed& placed, float focal_px) const {
+        const float* sphere = placed.part->sphere;
+        Vector middle = placed.to_screen(load<Vector>(sphere)) + placed.origin;
+        auto past = [&](float column, float way) {
+            float x = column - middle_x, reach = sphere[3] * placed.copy->scale;
+            return way * (middle.x - x * middle.z) > reach * root(x * x + focal_px * focal_px);
+        };
+        return placed.sinks_within_m || !(past(left - 1, -1) || past(left + width, 1));
     }
 
     void add(const Placed& placed, uint32_t number) {
@@ -42,9 +55,9 @@ struct Coverage {
             box.take(a, a.z > NEAREST_M), box.take(b, b.z > NEAREST_M), box.take(c, c.z > NEAREST_M);
             if (bits(seen & (nearest <= NEAREST_M))) box.cut(a, b), box.cut(b, c), box.cut(c, a);
             Many many;
-            many.left = ints(-rounded_down(within(SPREAD_PX - middle_x - box.left, -width, 0)));
+            many.left = ints(-rounded_down(within(SPREAD_PX - middle_x - box.left, -left - width, -left)));
             many.top = ints(-rounded_down(within(SPREAD_PX - middle_y - box.top, -height, 0)));
-            many.right = ints(within(box.right + (middle_x + SPREAD_PX + 1), 0, width));
+            many.right = ints(within(box.right + (middle_x + SPREAD_PX + 1), left, left + width));
             many.bottom = ints(within(box.bottom + (middle_y + SPREAD_PX + 1), 0, height));
             unsigned lanes = bits(seen & (many.left < many.right) & (many.top < many.bottom));
             if (!lanes) continue;
@@ -103,13 +116,13 @@ struct Coverage {
         int32_t* const indices = index.data();
         const bool tall = bottom - top > 6;
         Ints drawn{};
-        for (int left = many.left[lane] / LANES * LANES; left < right; left += LANES) {
-            Floats x = counting() + (left - middle_x), weights[3];
+        for (int column = many.left[lane] / LANES * LANES; column < right; column += LANES) {
+            Floats x = counting() + (column - middle_x), weights[3];
             float from = top - middle_y, to = bottom - 1 - middle_y;
             for (int n = 0; n < 3; n++) {
                 weights[n] = edges[n].x * x + edges[n].z;
                 if (!tall) continue;
-                // Rows of this strip that lie wholly outside an edge are passed over.
+                // Rows of these columns that lie wholly outside an edge are passed over.
                 float row = -most(weights[n][0], weights[n][LANES - 1]) / edges[n].y;
                 from = edges[n].y > 0 ? most(row - 0.5f, from) : from;
                 to = edges[n].y < 0 ? least(row + 0.5f, to) : to;
@@ -120,7 +133,7 @@ struct Coverage {
                 Floats y = all(row - middle_y);
                 Floats a = weights[0] + edges[0].y * y, b = weights[1] + edges[1].y * y,
                        c = weights[2] + edges[2].y * y;
-                size_t at = row * step + left;
+                size_t at = row * step + (column - left);
                 Floats here = least(most(across + plane.y * y, low), high);
                 Floats there = load<Floats>(depths + at);
                 Ints wins = ~((Ints)a | (Ints)b | (Ints)c) & (here > there);

@@ -13,6 +13,7 @@ constexpr int LANES = 4;
 
 typedef float Floats __attribute__((vector_size(4 * LANES)));
 typedef int32_t Ints __attribute__((vector_size(4 * LANES)));
+typedef uint16_t Halves __attribute__((vector_size(4 * LANES)));
 
 template <class T, class U> inline T load(const U* from) {
     T value;
@@ -35,6 +36,7 @@ inline Floats root(Floats x) { return _mm256_sqrt_ps(x); }
 inline Floats least(Floats a, Floats b) { return _mm256_min_ps(a, b); }
 inline Floats most(Floats a, Floats b) { return _mm256_max_ps(a, b); }
 inline Floats rounded_down(Floats x) { return _mm256_floor_ps(x); }
+inline Ints gather(const int32_t* table, Ints at) { return (Ints)_mm256_i32gather_epi32(table, (__m256i)at, 4); }
 inline unsigned bits(Ints mask) { return _mm256_movemask_ps((Floats)mask); }
 
 inline void transpose(Floats* rows) {
@@ -57,6 +59,7 @@ inline Floats root(Floats x) { return Floats{root(x[0]), root(x[1]), root(x[2]),
 inline Floats least(Floats a, Floats b) { return a < b ? a : b; }
 inline Floats most(Floats a, Floats b) { return a > b ? a : b; }
 inline Floats rounded_down(Floats x) { return floats(ints(x) + (floats(ints(x)) > x)); }
+inline Ints gather(const int32_t* t, Ints at) { return Ints{t[at[0]], t[at[1]], t[at[2]], t[at[3]]}; }
 inline unsigned bits(Ints m) { return (m[0] & 1) | (m[1] & 2) | (m[2] & 4) | (m[3] & 8); }
 
 inline void transpose(Floats* rows) {
@@ -72,12 +75,6 @@ inline Floats size(Floats x) { return most(x, -x); }
 inline Floats counting() {
     Floats each;
     for (int n = 0; n < LANES; n++) each[n] = n;
-    return each;
-}
-
-inline Ints gather(const int32_t* table, Ints index) {
-    Ints each;
-    for (int n = 0; n < LANES; n++) each[n] = table[index[n]];
     return each;
 }
 

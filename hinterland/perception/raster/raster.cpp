@@ -1,6 +1,7 @@
 // A rasteriser for sensors on machines with no graphics card. cpu.py calls it through ctypes.
 #include <algorithm>
-#include <new>
+#include <atomic>
+#include <thread>
 
 #include "shading.h"
 
@@ -41,7 +42,7 @@ void light(const View& view, Scratch& s) {
 }
 
 void write_truth(const View& view, const Scratch& s, const Picture& picture, size_t first) {
-    for (int64_t column = 0; column < picture.width; column++) {
+    for (int64_t column = 0; column < s.coverage.width; column++) {
         uint32_t id = 0;
         Vector normal{};
         if (s.depths[column] > 0) {
@@ -71,7 +72,7 @@ void write(const View& view, const Texture& blotches, Scratch& s, const Picture&
     for (int row = 0; row < coverage.height; row++) {
         const int32_t* shown = coverage.index.data() + size_t(row) * stride;
         const float* nearness = coverage.nearness.data() + size_t(row) * stride;
-        const float x = -coverage.middle_x, y = row - coverage.middle_y;
+        const float x = coverage.left - coverage.middle_x, y = row - coverage.middle_y;
         for (int column = 0; column < stride; column++) index[column] = numbers[shown[column]];
         for (int left = 0; left < stride; left += LANES) {
             Floats depth = 1 / most(load<Floats>(nearness + left), 1e-6f);
@@ -79,34 +80,57 @@ void write(const View& view, const Texture& blotches, Scratch& s, const Picture&
             store(depths + left, depth);
             for (int n = 0; n < LANES; n++) store(bytes + 3 * (left + n), int32_t(colours[n]));
         }
-        size_t first = size_t(row) * picture.width;
-        std::copy_n(bytes, 3 * picture.width, picture.rgb + 3 * first);
-        if (picture.depth) std::copy_n(depths, picture.width, picture.depth + first);
+        size_t first = size_t(row) * picture.width + coverage.left;
+        std::copy_n(bytes, 3 * coverage.width, picture.rgb + 3 * first);
+        if (picture.depth) std::copy_n(depths, coverage.width, picture.depth + first);
         if (picture.ids) write_truth(view, s, picture, first);
     }
 }
 
-}  // namespace
-
-// False if memory ran out.
-extern "C" bool draw(const View* view, const Texture* blotches, const Draw* draws, int64_t count,
-                     const Copy* copies, const Picture* picture) try {
-    thread_local Scratch scratch;
-    Scratch& s = scratch;
-    s.coverage.clear(picture->width, picture->height);
+void draw_strip(const View& view, const Texture& blotches, const Draw* draws, int64_t count,
+                const Copy* copies, const Picture& picture, Scratch& s) {
     s.placed.clear();
     for (const Draw* each = draws; each < draws + count; each++) {
         for (int64_t n = 0; n < each->copies; n++) {
-            const Placed placed = place(*view, *each, copies[each->first + n]);
+            const Placed placed = place(view, *each, copies[each->first + n]);
+            if (!s.coverage.may_meet(placed, view.focal_px)) continue;
             s.coverage.add(placed, s.placed.size());
             s.placed.push_back(placed);
         }
     }
-    light(*view, s);
-    write(*view, *blotches, s, *picture);
-    return true;
-} catch (const std::bad_alloc&) {
-    return false;
+    light(view, s);
+    write(view, blotches, s, picture);
+}
+
+}  // namespace
+
+// False if memory or threads ran out. No thread outlives a picture, so a process may fork at will.
+extern "C" bool draw(const View* view, const Texture* blotches, const Draw* draws, int64_t count,
+                     const Copy* copies, const Picture* picture) {
+    thread_local std::vector<Scratch> kept;
+    const int64_t columns = ((picture->width - 1) / picture->threads / BLOCK + 1) * BLOCK;
+    std::atomic<int64_t> next{0};
+    std::atomic<bool> whole{true};
+    auto work = [&](Scratch* scratch) {
+        try {
+            for (int64_t left; (left = next.fetch_add(columns)) < picture->width;) {
+                scratch->coverage.clear(*picture, left, std::min(columns, picture->width - left));
+                draw_strip(*view, *blotches, draws, count, copies, *picture, *scratch);
+            }
+        } catch (const std::exception&) {
+            whole = false;
+        }
+    };
+    std::vector<std::thread> helpers;
+    try {
+        kept.resize(std::max<size_t>(kept.size(), picture->threads));
+        for (int64_t n = 1; n < picture->threads; n++) helpers.emplace_back(work, &kept[n]);
+        work(&kept[0]);
+    } catch (const std::exception&) {
+        whole = false;
+    }
+    for (std::thread& helper : helpers) helper.join();
+    return whole;
 }
 
 extern "C" bool has_avx2() {

@@ -16,6 +16,7 @@ struct Part {
     const uint8_t* colours;
     const float* uv;
     const uint32_t* faces;
+    const float* sphere;  // the middle and radius of one that holds it
     int64_t triangles;
     Texture texture;
     int64_t two_sided, cutout, water;
@@ -49,7 +50,7 @@ struct View {
 };
 
 struct Picture {
-    int64_t width, height;
+    int64_t width, height, threads;
     uint8_t* rgb;
     float* depth;  // this and the rest may be null
     uint32_t* ids;
@@ -76,20 +77,27 @@ struct Placed {
     }
 };
 
-inline Vectors channels(Ints texels) {
-    return {floats(texels & 255), floats(texels >> 8 & 255), floats(texels >> 16 & 255)};
+// Of each byte, by a weight from 0 to 256 in both halves of its lane.
+inline Ints blend(Ints a, Ints b, Halves weight) {
+    auto low = [](Ints n) { return (Halves)n & 255; };
+    auto high = [](Ints n) { return (Halves)n >> 8; };
+    Halves lows = low(a) * (256 - weight) + low(b) * weight + 128;
+    Halves highs = high(a) * (256 - weight) + high(b) * weight + 128;
+    return (Ints)(lows >> 8 | (highs & 0xff00));
 }
 
 // Bilinear and repeating, from 0 to 1.
 inline Vectors sample(const Texture& texture, Floats u, Floats v, Ints level) {
-    Ints side = (int32_t(texture.side) - Ints{}) >> level, last = side - 1;
-    Floats x = within(u * floats(side) - 0.5f, -1e9f, 1e9f), left = rounded_down(x);
-    Floats y = within(v * floats(side) - 0.5f, -1e9f, 1e9f), top = rounded_down(y);
-    Ints first = (side * side - 1) & 0x55555555;  // a third of it, which is all the smaller levels
+    Ints power = __builtin_ctz(texture.side) - level, side = 1 << power, last = side - 1;
+    Ints x = ints((u - rounded_down(u)) * floats(side << 8)) - 128;
+    Ints y = ints((v - rounded_down(v)) * floats(side << 8)) - 128;
+    Ints first = ((side << power) - 1) & 0x55555555;  // a third of it, which is all the smaller levels
+    auto weight = [](Ints n) { return (Halves)((n & 255) | (n & 255) << 16); };
     auto row = [&](Ints index) {
-        Ints start = first + (index & last) * side;
-        return mix(channels(gather(texture.texels, start + (ints(left) & last))),
-                   channels(gather(texture.texels, start + ((ints(left) + 1) & last))), x - left);
+        Ints start = first + ((index & last) << power);
+        return blend(gather(texture.texels, start + (x >> 8 & last)),
+                     gather(texture.texels, start + (((x >> 8) + 1) & last)), weight(x));
     };
-    return mix(row(ints(top)), row(ints(top) + 1), y - top) * (1 / 255.0f);
+    Ints rgb = blend(row(y >> 8), row((y >> 8) + 1), weight(y));
+    return Vectors{floats(rgb & 255), floats(rgb >> 8 & 255), floats(rgb >> 16 & 255)} * (1 / 255.0f);
 }
