@@ -1,18 +1,20 @@
 """The contact sheet: each biome from a trail, in a site, by a bridge and from above."""
 
 import argparse
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from scipy.spatial.transform import Rotation
 
 import hinterland as hl
 from hinterland.geometry import Pose
-from hinterland.perception.camera import Camera, eye_transform
-from hinterland.perception.renderer import Renderer
+from hinterland.perception.camera import Camera
+from hinterland.perception.frames import Layers, Shot
+from hinterland.perception.graphics import Graphics
 from hinterland.world.biomes import BIOMES
+from hinterland.world.movers import Moment
 from hinterland.world.world import World
 
 WIDTH, HEIGHT = 440, 275
@@ -55,14 +57,18 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("docs/biomes.webp"))
     args = parser.parse_args()
     sheet = Image.new("RGB", (4 * WIDTH, len(BIOMES) * HEIGHT))
-    with Renderer(Camera(width=2 * WIDTH, height=2 * HEIGHT, fov_deg=80)) as renderer:
+    lens = {"width": 2 * WIDTH, "height": 2 * HEIGHT, "fov_deg": 80, "shadows": True}
+    with closing(Graphics().open()) as renderer:
         for row, biome in enumerate(BIOMES):
             with hl.Simulation({"seed": args.seed + row, "world": {"biome": biome}}) as sim:
                 world = sim._loop.world
                 for column, (pose, pitch_deg) in enumerate(viewpoints(world)):
-                    eye = eye_transform(pose)
-                    eye[:3, :3] @= Rotation.from_euler("x", pitch_deg, degrees=True).as_matrix()
-                    picture = renderer.film(world.draw_list(pose.x, pose.y, {}), eye)
+                    camera, drawn = (
+                        Camera(**lens, pitch_deg=pitch_deg),
+                        world.draw_list(pose, Moment()),
+                    )
+                    shot = Shot(drawn, camera, camera.transform(pose), Layers.COLOUR)
+                    picture = renderer.draw([shot])[0].rgb
                     sheet.paste(Image.fromarray(picture).reduce(2), (column * WIDTH, row * HEIGHT))
     sheet.save(args.out, quality=82)
 

@@ -99,3 +99,16 @@ def track(poses):
 def edit(folder, statement):
     with closing(sqlite3.connect(folder / "run.sqlite")) as db, db:
         db.execute(statement)
+
+
+def wall(y):
+    return {"box_m": [40, 0.2, 30], "at": [0, y + 0.1, -10]}
+
+
+def points(seen):
+    """(height, width, 3) world positions of an observation's pixels."""
+    rows, columns = np.indices(seen.depth.shape)
+    rays = np.dstack([columns, rows, np.ones_like(rows)]) @ np.linalg.inv(seen.intrinsics).T
+    return (
+        rays * seen.depth[..., None] @ seen.camera_to_world[:3, :3].T + seen.camera_to_world[:3, 3]
+    )

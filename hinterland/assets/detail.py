@@ -80,5 +80,5 @@ def _strays_m(one: Corners, other: Corners) -> float:
     probes = probes.repeat(near.size // len(probes), axis=0)
     with np.errstate(all="ignore"):  # slivers divide by zero, and are passed over
         closest = trimesh.triangles.closest_point(other[near.ravel()], probes)
-    gaps_m = np.nan_to_num(np.linalg.norm(closest - probes, axis=1), nan=np.ptp(one))
+    gaps_m = np.nan_to_num(np.linalg.norm(closest - probes, axis=1), nan=float(np.ptp(one)))
     return float(np.quantile(gaps_m.reshape(2 * len(some), -1).min(axis=1), 0.99))

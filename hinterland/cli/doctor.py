@@ -2,16 +2,19 @@
 
 import io
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 
 import av
 import numpy as np
+from PIL import features
 
 from hinterland.agents.actions import Outcome, Walk
 from hinterland.errors import HinterlandError, first_line
 from hinterland.models.interface import DEFAULT_MODEL
-from hinterland.perception.camera import Camera
-from hinterland.perception.renderer import Renderer
+from hinterland.perception.cpu import rasteriser
+from hinterland.perception.graphics import NOT_BUILT, Graphics
 from hinterland.runs.simulation import Simulation
 
 REINSTALL = "python -m pip install --force-reinstall"
@@ -29,12 +32,18 @@ class Finding:
     detail: str
 
 
-def _graphics() -> str:
-    with Simulation(FACING_A_WALL) as sim:
+def _graphics(renderer: str) -> str:
+    with Simulation(FACING_A_WALL, renderer=renderer) as sim:
         if abs(sim.observe("probe").depth[100, 100] - 2) > 0.01:
             raise RuntimeError("a wall 2 m away is drawn at another depth")
-    with Renderer(Camera()) as renderer:
-        return renderer.device
+    with closing(Graphics(renderer).open()) as opened:
+        return opened.device
+
+
+def _sensors() -> str:
+    if not rasteriser():
+        return f"the quick CPU rasteriser was not built. {NOT_BUILT}"
+    return _graphics("auto")
 
 
 def _physics() -> str:
@@ -55,6 +64,8 @@ def _video() -> str:
     with av.open(io.BytesIO(), "w", format="mp4") as container:
         stream = container.add_stream("libx264", 24)
         stream.encode(av.VideoFrame(stream.width, stream.height, "yuv420p"))
+    if not features.check("raqm"):
+        return "H.264 encodes; captions in Arabic, Hebrew and Indic scripts need libfribidi"
     return "H.264 encodes"
 
 
@@ -69,7 +80,8 @@ def _model() -> str:
 
 
 CHECKS: dict[str, tuple[Callable[[], str], str]] = {
-    "graphics": (_graphics, "Update the graphics driver."),
+    "graphics": (partial(_graphics, "opengl"), "Update the graphics driver."),
+    "sensors": (_sensors, NOT_BUILT),
     "physics": (_physics, f"Run: {REINSTALL} pybullet"),
     "terrain": (_terrain, f"Run: {REINSTALL} torch diffusers"),
     "video": (_video, f"Run: {REINSTALL} av"),

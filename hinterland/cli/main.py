@@ -14,12 +14,15 @@ from typer import Argument, Option
 from hinterland.agents.controller import ticks_in
 from hinterland.cli.display import console, errors, progress, show_speech
 from hinterland.cli.doctor import examine
-from hinterland.cli.running import film, free_folder, play, present, video_path
+from hinterland.cli.filming import video
+from hinterland.cli.options import Gpu, Renderer, Run
+from hinterland.cli.running import free_folder, play, present
 from hinterland.cli.training import train
 from hinterland.errors import HinterlandError, InputError, ReplayError
+from hinterland.perception.graphics import Graphics
 from hinterland.runs.gltf import write_glb
 from hinterland.runs.mapmaking import write_map
-from hinterland.runs.record import create_run, stored_scene
+from hinterland.runs.record import create_run
 from hinterland.runs.replay import verify_run
 from hinterland.runs.tables import write_tables
 from hinterland.scenes.loading import load_scene
@@ -33,7 +36,6 @@ app = typer.Typer(
 )
 
 Scene = Annotated[str, Argument(help="A scene file, or a built-in scene such as forest.")]
-Run = Annotated[Path, Argument(metavar="RUN", help="A run's folder.")]
 NoVideo = Annotated[bool, Option("--no-video", help="Make only the run file and the map.")]
 
 
@@ -58,8 +60,11 @@ def run(
     model: Annotated[str | None, Option(help="For all: a Hugging Face id or a folder.")] = None,
     world: Annotated[Path | None, Option(help="An earlier run, in whose world to start.")] = None,
     no_video: NoVideo = False,
+    renderer: Renderer = "auto",
+    gpu: Gpu = None,
 ) -> None:
     """Run a scene, then make its videos and map."""
+    graphics = Graphics(renderer, gpu)
     ticks, loaded = _ticks(seconds), load_scene(scene, seed, mind, model, world)
     if not loaded.scene.agents:
         raise InputError(f"{scene} has no agents, so there is nothing to run.")
@@ -67,7 +72,7 @@ def run(
     new_folder = not folder.exists()
     file = create_run(loaded, folder, ticks)
     try:
-        play(file, folder)
+        play(file, folder, graphics)
     finally:
         never_began = file.last_tick == 0
         file.close()
@@ -75,7 +80,7 @@ def run(
             (folder / FILE_NAME).unlink()
             if new_folder:
                 folder.rmdir()
-    present(folder, videos=not no_video)
+    present(folder, not no_video, graphics)
 
 
 @app.command()
@@ -83,27 +88,32 @@ def resume(
     folder: Run,
     seconds: Annotated[float | None, Option(help="This much more, not to the planned end.")] = None,
     no_video: NoVideo = False,
+    renderer: Renderer = "auto",
+    gpu: Gpu = None,
 ) -> None:
     """Carry on with a run."""
+    graphics = Graphics(renderer, gpu)
     with RunFile.reopen(folder) as file:
         if seconds is not None:
             file.set_meta("planned_ticks", file.last_tick + _ticks(seconds))
         if file.last_tick >= file.meta("planned_ticks"):
             console.print(f"{folder} has reached its planned end. Give --seconds to go further.")
             return
-        play(file, folder)
-    present(folder, videos=not no_video)
+        play(file, folder, graphics)
+    present(folder, not no_video, graphics)
 
 
 @app.command()
 def replay(
     folder: Run,
     verify: Annotated[bool, Option("--verify", help="Check every pose and event.")] = False,
+    renderer: Renderer = "auto",
+    gpu: Gpu = None,
 ) -> None:
     """Print what was said, or with --verify derive the whole run again from its journal."""
     if verify:
         with progress("Replaying") as update:
-            same = verify_run(folder, update)
+            same = verify_run(folder, update, Graphics(renderer, gpu))
         console.print(
             f"Verified: {same.poses} poses and {same.events} events follow from "
             f"{same.inputs} journal entries."
@@ -114,20 +124,7 @@ def replay(
                 show_speech(event)
 
 
-@app.command()
-def video(
-    folder: Run,
-    agent: Annotated[str | None, Option(help="By default, each in turn.")] = None,
-    out: Annotated[Path | None, Option(help="By default RUN/videos/AGENT.mp4.")] = None,
-) -> None:
-    """Make first-person video from a run."""
-    with RunFile.snapshot(folder) as file:
-        agents = [agent] if agent else [each.name for each in stored_scene(file).agents]
-        if out and len(agents) > 1:
-            raise InputError(f"--out takes one video. Add --agent: {', '.join(agents)}.")
-        for name in agents:
-            film(file, name, path := out or video_path(folder, name))
-            console.print(f"Video: {path}")
+app.command()(video)
 
 
 @app.command("map")

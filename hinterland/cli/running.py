@@ -6,12 +6,14 @@ from pathlib import Path
 
 from hinterland.agents.controller import TICKS_PER_S
 from hinterland.cli.display import console, errors, progress, show_speech
+from hinterland.cli.filming import shoot, video_path
 from hinterland.errors import HinterlandError, ModelError
+from hinterland.perception.graphics import Graphics
 from hinterland.runs.journaled import MODEL_CALLS
 from hinterland.runs.loop import Loop
 from hinterland.runs.mapmaking import write_map
 from hinterland.runs.tracks import read_tracks
-from hinterland.runs.video import write_video
+from hinterland.runs.video.settings import Film
 from hinterland.store.runfile import FILE_NAME, RunFile
 from hinterland.world.chunks import STAGE
 
@@ -21,9 +23,9 @@ def free_folder(stem: str) -> Path:
     return next(path for name in names if not (path := Path("runs", name)).exists())
 
 
-def play(run: RunFile, folder: Path) -> None:
+def play(run: RunFile, folder: Path, graphics: Graphics) -> None:
     with progress("Making the land"):
-        loop = Loop(run)
+        loop = Loop(run, graphics=graphics)
     first, last = loop.tick, run.meta("planned_ticks")
     try:
         with loop:
@@ -43,23 +45,14 @@ def play(run: RunFile, folder: Path) -> None:
         raise
 
 
-def film(run: RunFile, agent: str, path: Path) -> None:
-    with progress(f"Filming {agent}") as update:
-        write_video(run, agent, path, update)
-
-
-def video_path(folder: Path, agent: str) -> Path:
-    return folder / "videos" / f"{agent}.mp4"
-
-
-def present(folder: Path, videos: bool) -> None:
+def present(folder: Path, videos: bool, graphics: Graphics) -> None:
     with RunFile.snapshot(folder) as run:
         tracks = read_tracks(run)
         write_map(run, folder / "map.png")
         for agent in tracks if videos else ():
-            film(run, agent, video_path(folder, agent))
+            shoot(run, [agent], video_path(folder, agent), Film(), graphics)
 
-        speakers = [event.agent for event in run.events() if event.kind == "say"]
+        speakers = [event.agent for event in run.events("say")]
         valid = [entry.answer["valid"] for entry in run.journal if entry.kind in MODEL_CALLS]
         made = run.land_ticks(STAGE).values()
         console.print(f"\nAfter {run.last_tick / TICKS_PER_S:g} s:")

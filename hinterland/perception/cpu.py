@@ -34,7 +34,7 @@ def cores() -> int:
 @cache
 def rasteriser() -> tuple[str, Any] | None:
     """The quickest build that this processor can run, or None if installing built none."""
-    best = None
+    best: Any = None
     for name in ("portable", "avx2"):
         spec = find_spec(f"{__package__}._raster_{name}")
         if spec and (name == "portable" or (best and best[1].has_avx2())):
@@ -71,6 +71,7 @@ class CpuRenderer:
     """Draws by day and without shadows, and passes other shots on."""
 
     def __init__(self, other: Renderer) -> None:
+        self._library: Any
         build, self._library = rasteriser() or ("", None)
         self.device = f"Hinterland's rasteriser ({build}), with {other.device}"
         self._other, self._culler = other, Culler()
@@ -103,7 +104,7 @@ class CpuRenderer:
                 if (parts := self._parts.get(mesh)) is None:
                     parts = self._parts[mesh] = [self._part(each, mesh) for each in mesh.parts]
                 draws += [(part.address, first, len(rows), backdrop) for part in parts]
-                copies.append(rows)
+                copies.append(rows.tobytes())
                 held.append(parts)
                 first += len(rows)
         view = np.empty(31, np.float32)
@@ -113,7 +114,9 @@ class CpuRenderer:
         packed = np.array(draws, np.int64).tobytes(), len(draws), b"".join(copies)
         return partial(self._rasterise, shot, view.tobytes(), packed, held)
 
-    def _rasterise(self, shot: Shot, view: bytes, packed: tuple[Any, ...], held: Any, threads: int) -> Frame:
+    def _rasterise(
+        self, shot: Shot, view: bytes, packed: tuple[Any, ...], held: Any, threads: int
+    ) -> Frame:
         """`held` keeps alive what `packed` points to."""
         layers = shot.blank()
         addresses = [layer.ctypes.data if layer.size else 0 for layer in layers]
@@ -132,7 +135,14 @@ class CpuRenderer:
             texture = self._textures.get(id(pixels)) or _texture(pixels)
             self._textures[id(pixels)], cutout = texture, part.cutout
         uv = np.zeros((len(part.vertices), 2)) if part.uv is None else part.uv
-        arrays = blocks, part.normals, part.colours, uv, part.faces, [*mesh.bounds.mean(0), mesh.sphere_m]
+        arrays = (
+            blocks,
+            part.normals,
+            part.colours,
+            uv,
+            part.faces,
+            [*mesh.bounds.mean(0), mesh.sphere_m],
+        )
         return _Held.of(
             *map(np.ascontiguousarray, arrays, ("f4", "f4", "u1", "f4", "u4", "f4")),
             len(part.faces),

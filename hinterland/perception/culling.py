@@ -109,7 +109,7 @@ class Culler:
 
         near_m, copies = (np.sqrt(level + centre[2]) - radius_m)[seen], copies.take(seen, axis=0)
         allowed_m = (near_m > lens.exact_m) * near_m * lens.error_per_m + lens.error_m
-        kinds = copies[:, MESH] + (copies[:, ERRORS].T < allowed_m).sum(axis=0)
+        kinds = copies[:, MESH] + (allowed_m > copies[:, ERRORS].T).sum(axis=0)
         order = np.lexsort((near_m, kinds))
         kinds, copies = kinds[order], copies.take(order, axis=0)
         copies[:, POSITION] -= lens.eye

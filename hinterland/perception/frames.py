@@ -60,7 +60,7 @@ class Shot:
 
     @property
     def to_clip(self) -> Matrix:
-        """From offsets about the eye. The picture's top row is at y = -1, and nothing is too far."""
+        """From offsets about the eye. The top row is at y = -1, and there is no far plane."""
         camera, near_m = self.camera, self.near_m
         to_clip = np.zeros((4, 4))
         to_clip[:, :3] = self.camera_to_world[:3, [0, 1, 2, 2]].T

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
+from hinterland.assets.lettering import font, one_line
 from hinterland.assets.mesh import Mesh
 from hinterland.geometry import rotation
 from hinterland.runs.outputs import replacing
@@ -45,10 +46,9 @@ class Sheet:
         return offset_m * (self.px_per_m, -self.px_per_m) + self.image.width / 2
 
     def write(self, xy_px: ArrayLike, text: str, colour: str = INK, anchor: str = "mt") -> None:
-        font = ImageFont.load_default(17 * OVERSAMPLE)
         x, y = np.asarray(xy_px).tolist()
-        line = " ".join(text.split())
-        self.pen.text((x, y), line, colour, font, anchor, stroke_width=5, stroke_fill=PAPER)
+        line, face = one_line(text), font(16 * OVERSAMPLE)
+        self.pen.text((x, y), line, colour, face, anchor, stroke_width=5, stroke_fill=PAPER)
 
 
 def write_map(run: RunFile, path: Path) -> None:
@@ -66,8 +66,8 @@ def write_map(run: RunFile, path: Path) -> None:
         if np.abs(np.add(key, 0.5) * CHUNK_M - sheet.middle_m).max() < (side_m + CHUNK_M) / 2
     ]
     with stored_world(run, stored_scene(run)) as world:
-        _draw_land(sheet, world, chunks)
-    speeches = [event for event in run.events() if event.kind == "say"]
+        draw_land(sheet, world, chunks)
+    speeches = list(run.events("say"))
     for (name, track), colour in zip(tracks.items(), cycle(ROUTE_COLOURS)):
         _draw_route(sheet, name, track, [e.tick for e in speeches if e.agent == name], colour)
     _draw_key(sheet, side_m)
@@ -75,7 +75,9 @@ def write_map(run: RunFile, path: Path) -> None:
         sheet.image.reduce(OVERSAMPLE).save(partial)
 
 
-def _draw_land(sheet: Sheet, world: World, chunks: list[tuple[int, int]]) -> None:
+def draw_land(
+    sheet: Sheet, world: World, chunks: list[tuple[int, int]], named: bool = True
+) -> None:
     """In two passes, so that no chunk paints over its neighbour's trees."""
     for key in chunks:
         _draw_relief(sheet, world.terrain.chunk(*key), *key)
@@ -83,14 +85,15 @@ def _draw_land(sheet: Sheet, world: World, chunks: list[tuple[int, int]]) -> Non
     for key in chunks:
         _draw_things(sheet, tile := world.tile(*key))
         sites += tile.chunk.sites
-    for kind, x, y in sites:
+    for kind, x, y in sites if named else ():
         if CHUNK_M * sheet.px_per_m > LEAST_NAMED_PX:
             sheet.write(sheet.px((x, y - 9)), kind)
         else:
             sheet.pen.circle(sheet.px((x, y)).tolist(), 4, INK)
     for things in world.objects:
         outline = _draw_footprint(sheet, things.batch.mesh, things.batch.instances[0])
-        sheet.write((outline[:, 0].mean(), outline[:, 1].max() + 8), things.name)
+        if named:
+            sheet.write((outline[:, 0].mean(), outline[:, 1].max() + 8), things.name)
 
 
 def _draw_relief(sheet: Sheet, chunk: Chunk, i: int, j: int) -> None:

@@ -10,7 +10,6 @@ from hinterland.assets.library import ASSETS
 from hinterland.perception.frames import Frame, Layers, Renderer, Shot
 from hinterland.perception.graphics import Graphics
 from hinterland.perception.panorama import draw_panorama
-from hinterland.perception.tiny import TinyRenderer
 from hinterland.runs.record import note_environment
 from hinterland.scenes.scene import Scene
 from hinterland.store.runfile import RunFile
@@ -33,9 +32,11 @@ class Sight:
     def renderer(self) -> Renderer:
         """Opened at the first look, so that a process may fork until then."""
         graphics, recorded = self._graphics, self._run.meta("environment").get("renderer")
-        if graphics == Graphics() and recorded == TinyRenderer.device:  # so that a replay is exact
-            graphics = Graphics("tiny")
+        if graphics == Graphics() and recorded:  # so that a replay is exact
+            graphics = Graphics(self._run.meta("renderer"))
         renderer = graphics.open()
+        if not recorded:
+            self._run.set_meta("renderer", graphics.renderer)
         note_environment(self._run, {"renderer": renderer.device})
         return renderer
 

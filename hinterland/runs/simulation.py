@@ -159,13 +159,14 @@ class Simulation:
         loop.run.commit()
 
     def place(self, name: str, at: Sequence[float], heading_deg: float | None = None) -> None:
-        """Stand an agent on the ground at (x, y), or on what is under (x, y, z). Its odometry is not told."""
+        """Stand an agent at (x, y), or on what is under (x, y, z). Its odometry is not told."""
         loop = self._ready(name)
         if heading_deg is None:
             heading_deg = loop.bodies.poses[name].heading_deg
         if len(at) not in (2, 3) or not all(abs(n) <= WORLD_LIMIT_M for n in (*at, heading_deg)):
             raise InputError(
-                f"place needs at=(x, y) or (x, y, z) within {WORLD_LIMIT_M:,.0f} m of zero and a finite heading."
+                f"place needs at=(x, y) or (x, y, z) within {WORLD_LIMIT_M:,.0f} m of zero, "
+                "and a finite heading."
             )
         request = dict(zip("xyz", map(float, at), strict=False), heading_deg=float(heading_deg))
         loop.command(name, "place", request)

@@ -1,14 +1,15 @@
-"""An agent's recorded poses as a smooth path through time."""
+"""Recorded poses and props as smooth paths through time."""
 
-from dataclasses import astuple
+from array import array
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
 from hinterland.agents.controller import TICKS_PER_S
-from hinterland.geometry import Pose
+from hinterland.geometry import Placement, Pose
 from hinterland.store.runfile import RunFile
+from hinterland.world.movers import Moment
 
 SMOOTHING_TICKS = (1.0, 1.0, 2.5, 2.5)  # x, y, z, heading
 
@@ -25,6 +26,10 @@ class Track:
     def walked_m(self) -> float:
         steps = (np.diff(stretch[:, :2], axis=0) for stretch in self.stretches)
         return float(sum(np.linalg.norm(step, axis=1).sum() for step in steps))
+
+    def since_placed(self, tick: int) -> NDArray[np.float64]:
+        first = max((cut + 1 for cut in self._cuts if cut < tick), default=0)
+        return self.poses[first : tick + 1]
 
     def at(self, time_s: float) -> Pose:
         whole, fraction = divmod(min(time_s * TICKS_PER_S, len(self.poses) - 1), 1)
@@ -45,11 +50,38 @@ def _smoothed(poses: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def read_tracks(run: RunFile) -> dict[str, Track]:
-    poses: dict[str, list[tuple[float, ...]]] = {}
+    poses = {agent["name"]: array("d") for agent in run.meta("scene")["agents"]}
     for _, agent, pose in run.poses():
-        poses.setdefault(agent, []).append(astuple(pose))
-    placed = [event for event in run.events() if event.kind == "place"]
-    return {
-        agent: Track(np.array(rows), [event.tick for event in placed if event.agent == agent])
-        for agent, rows in poses.items()
-    }
+        poses[agent].extend(vars(pose).values())
+    placed: dict[str, set[int]] = {agent: set() for agent in poses}
+    for event in run.events("place"):
+        placed[event.agent].add(event.tick)
+    return {a: Track(np.reshape(rows, (-1, 4)), sorted(placed[a])) for a, rows in poses.items()}
+
+
+class Playback:
+    """A run's moments, at times that only go forward."""
+
+    def __init__(self, run: RunFile) -> None:
+        self.tracks, self._rows = read_tracks(run), run.props()
+        self._row = next(self._rows, None)
+        self._props: dict[str, tuple[Placement, Placement, int]] = {}  # from, to, and by which tick
+
+    def at(self, time_s: float) -> Moment:
+        tick = time_s * TICKS_PER_S
+        while self._row and self._row[0] < tick + 1:
+            (by, name, to), self._row = self._row, next(self._rows, None)
+            self._props[name] = self._props.get(name, (to, to))[1], to, by
+        props = {n: _between(a, b, tick + 1 - by) for n, (a, b, by) in self._props.items()}
+        return Moment(
+            time_s, {name: track.at(time_s) for name, track in self.tracks.items()}, props
+        )
+
+
+def _between(a: Placement, b: Placement, share: float) -> Placement:
+    if share >= 1 or a.holder or b.holder:
+        return b
+    position = np.add(a.position, np.subtract(b.position, a.position) * share)
+    nearer = np.copysign(share, np.dot(a.orientation, b.orientation))  # q and -q are one turn
+    turn = np.multiply(a.orientation, 1 - share) + np.multiply(b.orientation, nearer)
+    return Placement.of((position, turn / np.linalg.norm(turn), None))

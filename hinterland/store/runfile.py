@@ -183,8 +183,10 @@ class RunFile:
         row = (*list(vars(event).values())[:-1], _readable(event.data))
         self._db.execute("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
-    def events(self) -> Iterator[Event]:
-        for *row, data in self._db.execute("SELECT * FROM events ORDER BY id"):
+    def events(self, only: str | None = None) -> Iterator[Event]:
+        """In order: all, or those of one kind."""
+        query = "SELECT * FROM events WHERE kind = coalesce(?, kind) ORDER BY id"
+        for *row, data in self._db.execute(query, (only,)):
             number, cause_id, tick, agent, kind, text = row
             yield Event(number, cause_id, tick, agent, kind, text, json.loads(data))
 

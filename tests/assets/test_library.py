@@ -3,7 +3,7 @@ import pytest
 import trimesh
 
 from hinterland.assets.library import ASSETS, build_asset
-from hinterland.world.bodies import HEIGHT_M, RADIUS_M, STEP_UP_M
+from hinterland.world.settings import BodySettings
 
 HOUSES = ["house", "cabin", "stone_house", "barn", "adobe", "domed_house"]
 BRIDGES = ["bridge", "stone_bridge"]
@@ -45,8 +45,9 @@ def floor_m(name, x, y, below_m):
 
 
 def body_fits(name, x, y, z):
-    spine = np.linspace(z + STEP_UP_M + RADIUS_M, z + HEIGHT_M - RADIUS_M, 4)
-    return all(clearance_m(name, (x, y, height)) > RADIUS_M for height in spine)
+    body = BodySettings()
+    spine = np.linspace(z + body.step_m + body.radius_m, z + body.height_m - body.radius_m, 4)
+    return all(clearance_m(name, (x, y, height)) > body.radius_m for height in spine)
 
 
 @pytest.mark.parametrize("name", ASSETS)

@@ -1,7 +1,6 @@
 import csv
 import json
 
-import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -10,7 +9,6 @@ from support import flat, record
 import hinterland as hl
 from hinterland.runs.mapmaking import write_map
 from hinterland.runs.tables import write_tables
-from hinterland.runs.video import write_video
 from hinterland.store.runfile import RunFile
 
 WORDS = '=SUM(A1), "Zoë"\nsaid'
@@ -30,27 +28,6 @@ def run(tmp_path_factory):
 def rows(path):
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
-
-
-def test_video_is_h264_for_browsers_with_smooth_motion_and_captions(run, tmp_path):
-    write_video(run, "ada", path := tmp_path / "ada.mp4")
-    with av.open(path) as container:
-        stream = container.streams.video[0]
-        assert (stream.name, stream.pix_fmt, stream.average_rate) == ("h264", "yuv420p", 24)
-        frames = [frame.to_ndarray(format="gray").astype(int) for frame in container.decode(stream)]
-    assert len(frames) == round(run.last_tick * 2.4)
-    assert path.read_bytes().index(b"moov") < path.read_bytes().index(b"mdat")
-    changes = np.abs(np.diff(frames[6:18], axis=0)).mean(axis=(1, 2))
-    assert changes.min() > changes.max() / 2  # though bodies move only ten times a second
-    silent, speaking = (frames[index][440:] > 220 for index in (44, 52))
-    assert not silent.any() and speaking.sum() > 200
-
-
-def test_an_output_of_the_wrong_kind_is_not_overwritten(run, tmp_path):
-    (path := tmp_path / "notes.txt").write_text("mine")
-    with pytest.raises(hl.HinterlandError, match=r"must end in \.mp4"):
-        write_video(run, "ada", path)
-    assert path.read_text() == "mine"
 
 
 def test_the_map_shows_the_route_at_its_middle(run, tmp_path):

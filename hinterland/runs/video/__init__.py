@@ -1,0 +1,1 @@
+"""Videos, drawn from the run file with no model."""

@@ -1,0 +1,55 @@
+"""Pictures to an MP4 or a GIF, each written as it comes."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from PIL import Image
+
+RATES = {".mp4": Fraction(24), ".gif": Fraction(25, 2)}  # a GIF counts in hundredths of a second
+BT709 = 1
+
+
+def _paletted(picture: Image.Image, size: tuple[int, int]) -> av.VideoFrame:
+    picture = picture.resize(size, Image.Resampling.LANCZOS)
+    # The palette is found on a small copy, which is far quicker.
+    colours = picture.reduce(3).quantize(255, Image.Quantize.MEDIANCUT)
+    indexed = picture.quantize(palette=colours)
+    argb = np.full((256, 4), 255, np.uint8)
+    rgb = np.reshape(indexed.getpalette() or [], (-1, 3))
+    argb[: len(rgb), 1:] = rgb
+    planes: Any = np.asarray(indexed), argb
+    return av.VideoFrame.from_ndarray(planes, format="pal8")
+
+
+@contextmanager
+def encoder(path: Path, size: tuple[int, int], crf: int) -> Iterator[Callable[[Image.Image], None]]:
+    """Yields a function that takes the next picture, and shrinks it to the size."""
+    gif = path.suffix == ".gif"
+    # With its index at the front, an MP4 plays in a browser before it has all arrived.
+    with av.open(path, "w", options={} if gif else {"movflags": "+faststart"}) as container:
+        stream: Any
+        if gif:
+            stream = container.add_stream("gif", RATES[".gif"], pix_fmt="pal8")
+        else:
+            options = {"crf": str(crf), "preset": "superfast"}
+            stream = container.add_stream("libx264", RATES[".mp4"], options, pix_fmt="yuv420p")
+            stream.codec_context.colorspace = BT709
+            stream.thread_type = "FRAME"  # so that it encodes while the next frame is drawn
+        stream.width, stream.height = size
+
+        def write(picture: Image.Image) -> None:
+            if gif:
+                frame = _paletted(picture, size)
+            else:
+                frame = av.VideoFrame.from_image(picture).reformat(
+                    *size, "yuv420p", dst_colorspace="ITU709", interpolation="BICUBIC"
+                )
+            container.mux(stream.encode(frame))
+
+        yield write
+        container.mux(stream.encode())
