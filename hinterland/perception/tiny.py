@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from trimesh.intersections import slice_faces_plane
 
 from hinterland.assets.bullet import Bullet
-from hinterland.assets.drawlist import Atmosphere
+from hinterland.assets.drawlist import SIGHT_M, Atmosphere
 from hinterland.assets.mesh import Part
 from hinterland.geometry import turned
 from hinterland.perception.culling import ID, POSITION, SCALE, TURN, Culler, Lens
@@ -21,6 +22,7 @@ from hinterland.perception.frames import Frame, Layers, Matrix, Shot
 
 SIDE = 50  # of the texture that numbers a shape's triangles; macOS allows a shape 8,192 vertices
 SHADE = 5  # between neighbouring numbers' colours, which rounding may change by one
+AHEAD = np.array([0, 0, -1.0])
 FIRELIGHT = np.array([2.4, 1.0, 0.29])
 
 Array = NDArray[np.floating]
@@ -30,7 +32,7 @@ class Triangles:
     """Those of one part's copies that face the eye and may be in view, about the eye."""
 
     def __init__(self, part: Part, rows: Array, lens: Lens) -> None:
-        placed = rows.T.astype(np.float64)[:, :, None]
+        placed = rows.T[:ID].astype(np.float64)[:, :, None]
         points = turned(placed[TURN], part.vertices.T[:, None]) * placed[SCALE] + placed[POSITION]
         corners = np.moveaxis(points, 0, 2)[:, part.faces]
         normals = np.cross(*np.moveaxis(corners[:, :, 1:] - corners[:, :, :1], 2, 0))
@@ -74,7 +76,7 @@ class TinyRenderer:
         draws = self._culler.visible(groups, lens)
         sets = [Triangles(part, rows, lens) for mesh, rows in draws for part in mesh.parts]
         corners = np.concatenate([np.zeros((0, 3, 3)), *(each.corners for each in sets)])
-        shown = self._rasterise(corners, shot).ravel()
+        shown = self._rasterise(corners, shot)
         rows, columns = np.indices((camera.height, camera.width)).reshape(2, -1)
         rays = np.column_stack([columns, rows, np.ones_like(rows)])
         rays = rays @ (axes @ np.linalg.inv(camera.intrinsics)).T
@@ -99,7 +101,9 @@ class TinyRenderer:
         fires = self._culler.fires(groups, shot.eye, shot.sight_m)
         away_m = np.linalg.norm(points, axis=1)
         colours = _sky(air, rays / stretch[:, None])
-        clear = (1 - _smooth(away_m / shot.sight_m))[:, None] ** 2
+        clear = 1 - _smooth(away_m / air.range_m)[:, None]
+        # In open air, it is the land that fades at the end of sight, since there is no far view.
+        clear *= _smooth((SIGHT_M - away_m) / 30)[:, None] if air.range_m > SIGHT_M else clear
         colours[hit] += (_lit(air, paint, facing, points, fires) - colours[hit]) * clear
 
         def layer(wanted: Layers, values: np.ndarray, dtype: str) -> np.ndarray:
@@ -117,8 +121,10 @@ class TinyRenderer:
         )
 
     def _rasterise(self, corners: Array, shot: Shot) -> NDArray[np.int64]:
-        """(height, width): the index of the triangle that each pixel shows, or -1."""
+        """Row by row, the index of the triangle that each pixel shows, or -1."""
         bullet, camera = self._bullet, shot.camera
+        if not len(corners):
+            return np.full(camera.width * camera.height, -1)
         bullet.clear()
         rows, columns = np.indices((SIDE, SIDE))
         uv = np.column_stack([columns.ravel() + 0.5, SIDE - 0.5 - rows.ravel()]) / SIDE
@@ -129,6 +135,13 @@ class TinyRenderer:
             texture = bullet.loadTexture(str(path))
         # TinyRenderer looks down -z, with y up.
         in_view = corners.reshape(-1, 3) @ (shot.camera_to_world[:3, :3] * (1, -1, -1))
+        # It loses some triangles that pass behind the eye, so they are cut first.
+        source = np.arange(len(corners), dtype=float).repeat(6).reshape(-1, 2)
+        faces = np.arange(len(in_view)).reshape(-1, 3)
+        in_view, faces, source = slice_faces_plane(
+            in_view, faces, AHEAD, AHEAD * shot.near_m, source
+        )
+        in_view, source = in_view[faces.ravel()], np.rint(source[faces[:, 0], 0]).astype(np.int64)
         for first in range(0, len(in_view), len(uvs)):
             vertices = in_view[first : first + len(uvs)].tolist()
             looks = bullet.createVisualShape(
@@ -152,12 +165,12 @@ class TinyRenderer:
         )
         column, row, _, _ = np.reshape(pixels, (-1, 4)).T.astype(np.int64) // SHADE
         index = (np.ravel(bodies) * SIDE + row) * SIDE + column
-        return np.where(np.ravel(bodies) < 0, -1, index).reshape(camera.height, camera.width)
+        return np.append(source, -1)[np.where(np.ravel(bodies) < 0, -1, index)]
 
 
 def _projection(shot: Shot) -> Matrix:
     """Shifted, because TinyRenderer centres its image at (width / 2, height / 2 - 1)."""
-    camera, near_m, far_m = shot.camera, shot.near_m, 2 * shot.sight_m
+    camera, near_m, far_m = shot.camera, shot.near_m / 2, 2 * shot.sight_m
     return np.array(
         [
             [2 * camera.focal_px / camera.width, 0, 1 / camera.width, 0],

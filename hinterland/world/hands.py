@@ -109,7 +109,7 @@ class Hands:
         pose = self._bodies.poses[agent]
         for key in sorted(points, key=lambda key: math.dist(points[key], pose.position)):
             x, y, z = points[key].tolist()
-            ahead = abs(pose.bearing_to(x, y)) <= 90 or pose.distance_to(x, y) == 0
+            ahead = abs(pose.bearing_to(x, y)) <= 90 or pose.distance_to(x, y) < 0.1
             if (ahead if name is None else key == name) and self._bodies.can_touch(
                 agent, (x, y, z)
             ):

@@ -25,6 +25,7 @@ MOST_TICKS = 100
 ROAM_M = 8.0  # a prop that has rolled this far is stopped
 REST_M = 2e-4  # in a tick
 NUDGE_M = 0.02  # a bystander that moves less than this is left exactly as it was
+FRICTION = 0.9
 SHOVE_M_S = 0.8
 HEADROOM_M = 100.0
 
@@ -80,7 +81,7 @@ class Yard:
         bullet.changeDynamics(
             body,
             -1,
-            lateralFriction=0.9,
+            lateralFriction=FRICTION,
             angularDamping=0.6,
             # Ground and walls are thin shells, which a small, quick thing would pass between steps.
             ccdSweptSphereRadius=0.4 * prop.hull.extents.min(),
@@ -125,6 +126,7 @@ class Yard:
         way = np.array([*Pose(heading_deg=shove.heading_deg).ahead(1), 0])
         start = np.array(bullet.getBasePositionAndOrientation(body)[0])
         gone_m, before_m = 0.0, -math.inf
+        bullet.changeDynamics(body, -1, lateralFriction=0.1)  # or a crate would trip and tumble
         while gone_m < shove.metres and gone_m - before_m > SHOVE_M_S * STEPS_PER_TICK * STEP_S / 4:
             before_m = gone_m
             for _ in range(STEPS_PER_TICK):
@@ -137,6 +139,7 @@ class Yard:
                     break
             self._note(paths)
         bullet.resetBaseVelocity(body, (0, 0, 0), (0, 0, 0))
+        bullet.changeDynamics(body, -1, lateralFriction=FRICTION)
         return gone_m
 
     def _note(self, paths: Mapping[str, list[Placement]]) -> float:

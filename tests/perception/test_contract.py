@@ -99,7 +99,10 @@ def test_labels_name_and_class_what_is_left_and_right_and_omit_the_seer(simulati
     with simulation(scene) as sim:
         labels, depth = sim.labels("ada"), sim.observe("ada").depth
     masks = {name: labels.instance == id for id, name in labels.names.items()}
-    classes = {name: labels.class_names[*set(labels.classes[mask])] for name, mask in masks.items()}
+    classes = {
+        name: labels.class_names[np.unique(labels.classes[mask]).item()]
+        for name, mask in masks.items()
+    }
     expected = {"ground": "ground", "inn": "cottage", "bo": "agent"}
     assert classes == expected | {"thing1": "sign", "thing2": "sign"}
     assert np.nonzero(masks["inn"])[1].max() < 128 < np.nonzero(masks["bo"])[1].min()

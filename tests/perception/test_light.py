@@ -15,7 +15,7 @@ def shade(scene):
     for shadows in (False, True):
         with hl.Simulation(scene | {"camera": DOWN | {"shadows": shadows}}) as sim:
             views.append(sim.observe("ada").rgb.mean(axis=2))
-    rows, columns = np.nonzero(views[1] < 0.85 * views[0])
+    rows, columns = np.nonzero(views[1] < 0.93 * views[0])
     return np.array([columns.mean() - 127.5, 127.5 - rows.mean()]) * 20 / 221.7
 
 

@@ -12,7 +12,7 @@ from hinterland.perception.routes import Routes
 def first_sighting(scene):
     with hl.Simulation(scene) as sim:
         seen = sim.observe("ada")
-    return SeenMap().look(View(seen.rgb, seen.depth, seen.intrinsics, Pose()))
+    return SeenMap().look(View(seen.rgb, seen.depth, sim._loop.scene.agents[0].camera, Pose()))
 
 
 def first_look(scene):

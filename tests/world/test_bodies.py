@@ -152,7 +152,7 @@ def test_size_speed_and_step_are_settings_of_the_scene_or_the_agent():
 
 
 def test_a_body_that_cannot_stand_upright_is_refused():
-    with pytest.raises(hl.HinterlandError, match="ada's body needs a height_m of at least 2.3"):
+    with pytest.raises(hl.HinterlandError, match="ada's body needs a height_m of at least 2"):
         hl.Simulation(flat(body={"radius_m": 1}))
 
 

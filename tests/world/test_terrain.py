@@ -67,26 +67,31 @@ def test_making_land_leaves_torchs_threads_alone(sample_afresh):
     assert counts == [torch.get_num_threads()] * 2
 
 
-def test_chunks_leave_memory_physics_and_the_graphics_card_when_no_one_is_near():
-    with looping(country("forest", 1, {}, terrain="flat")) as loop:
+@pytest.mark.parametrize("renderer", ["cpu", "opengl"])
+def test_chunks_leave_memory_physics_and_the_graphics_card_when_no_one_is_near(renderer):
+    with hl.Simulation(country("forest", 1, {}, terrain="flat"), renderer=renderer) as sim:
+        loop = sim._loop
 
         def visit(x):
-            loop.bodies.place("a0", x, 0, 0)
-            loop.bodies.move("a0", 0, 6)
-            loop.sense("a0")
+            sim.place("a0", (x, 0))
+            sim.step({"a0": hl.Walk(6)})
+            sim.observe("a0")
 
-        visit(0)
+        def held():
+            drawer = loop.sight.renderer
+            return drawer._parts.keyrefs() if renderer == "cpu" else drawer._uploads._meshes
+
+        visit(10)
         first = weakref.ref(loop.world.terrain.chunk(0, 0))
-        mesh = weakref.ref(loop.world.tile(0, 0).surfaces[0].mesh)
-        assert mesh in loop.renderer._uploads._meshes
+        mesh = weakref.ref(loop.world.tile(0, 0).solids.surfaces[0].mesh)
+        assert mesh in held()
         for x in range(300, 1800, 300):
             visit(x)
         gc.collect()
         assert first() is None and mesh() is None
-        assert all(key() for key in loop.renderer._uploads._meshes)
-        collider = loop.bodies._collider
-        near = list(loop.world.solids_near(x, 0, 7))
-        assert collider._bullet.getNumBodies(**collider._client) <= len(near)
+        assert all(key() for key in held())
+        near = list(loop.world.solids_near(loop.bodies.poses["a0"], 2, 9, 9))
+        assert loop.bodies._collider._bullet.getNumBodies() <= len(near)
 
 
 def test_nothing_jitters_100_km_from_the_origin():
