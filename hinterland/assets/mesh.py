@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from hinterland.geometry import Vector
 
 HEAD_M = 2.0
-FIRE_PER_M = 9.0
+FIRE_PER_M = 12.0
 MOST_SEARCHED = 20_000  # triangles
 
 
@@ -78,7 +78,7 @@ class Mesh:
         middle = np.average(corners.mean(axis=1), axis=0, weights=areas)
         spread_m = float(np.linalg.norm(corners.mean(axis=1) - middle, axis=1).mean())
         # An open fire is close-knit, and a house's windows are far apart.
-        return *middle.tolist(), min(FIRE_PER_M * math.sqrt(areas.sum() / 2), 14) / (1 + spread_m)
+        return *middle.tolist(), min(FIRE_PER_M * math.sqrt(areas.sum() / 2), 20) / (1 + spread_m)
 
     @cached_property
     def footprint_m(self) -> float:

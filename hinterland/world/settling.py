@@ -151,8 +151,8 @@ class Yard:
             paths[name].append(Placement((float(x), float(y), float(z)), orientation))
             most_m = max(most_m, _apart_m(prop, *paths[name][-2:]))
             if math.hypot(*centre[:2]) > self._reach_m:
-                self._bullet.changeDynamics(body, -1, linearFactor=(0, 0, 1))
                 self._bullet.resetBaseVelocity(body, (0, 0, 0), (0, 0, 0))
+                self._bullet.changeDynamics(body, -1, mass=0)
         return most_m
 
     def _sunk_m(self, prop: Prop, at: Placement) -> float:

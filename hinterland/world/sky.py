@@ -22,8 +22,8 @@ MOONRISE_DEG = -4.0  # of the sun, whose light is then gone
 # By the sun's elevation in degrees: sunlight, skylight, zenith, fog, night.
 LIGHTS = {
     -13.0: (
-        (0.085, 0.115, 0.2),
-        (0.04, 0.055, 0.11),
+        (0.12, 0.16, 0.28),
+        (0.055, 0.075, 0.15),
         (0.002, 0.004, 0.014),
         (0.01, 0.016, 0.036),
         1,
