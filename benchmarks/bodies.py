@@ -4,7 +4,7 @@ The search uses trimesh on the drawn triangles, so it shares nothing with pybull
 """
 
 import argparse
-from collections import Counter
+from collections import Counter, deque
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +21,7 @@ ROUNDS_PER_VISIT = 100
 DISTRICTS = [(a, b) for a in range(-2, 2) for b in range(-2, 2)]
 SUNK_M = 0.01
 FREE_M = 1.0
+FAULTS = ("inside", "under_ground", "cornered", "stuck")
 
 
 def action(rng: np.random.Generator) -> object:
@@ -59,22 +60,22 @@ def _winding(corners: np.ndarray) -> float:
     return float(angles.sum() / (2 * np.pi))
 
 
-def can_leave(loop: Loop, name: str) -> bool:
-    """Whether up to three straight legs take it FREE_M away. Others are asked to stand aside."""
+def can_leave(loop: Loop, name: str, legs: int = 3, every_deg: int = 30) -> bool:
+    """Whether so many straight legs take it FREE_M away. Others are asked to stand aside."""
     bodies = loop.bodies
     everyone, start = bodies.poses, bodies.poses[name]
-
-    def search(pose: Pose, legs: int) -> bool:
-        ends = []
-        for turn_deg in (180, *range(0, 360, 30)):
+    waiting, reached, free = deque([(start, legs)]), set(), False
+    while waiting and not free:
+        pose, left = waiting.popleft()
+        for turn_deg in (180, *range(0, 360, every_deg)):
             bodies.poses = {name: pose}
             bodies.move(name, turn_deg, 1.1 * FREE_M)
-            ends.append(end := bodies.poses[name])
-            if start.distance_to(end.x, end.y) >= FREE_M:
-                return True
-        return legs > 1 and any(search(end, legs - 1) for end in ends)
-
-    free = search(start, 3)
+            end = bodies.poses[name]
+            if free := start.distance_to(end.x, end.y) >= FREE_M:
+                break
+            if left > 1 and (spot := (round(end.x, 2), round(end.y, 2))) not in reached:
+                reached.add(spot)
+                waiting.append((end, left - 1))
     bodies.poses = everyone
     return free
 
@@ -100,7 +101,7 @@ def soak(biome: str, seed: int, actions: int) -> dict:
         }
         for n, at in enumerate(spots)
     ]
-    counts: Counter[str] = Counter(dict.fromkeys(("inside", "under_ground", "stuck"), 0))
+    counts: Counter[str] = Counter(dict.fromkeys(FAULTS, 0))
     faults = []
     with hl.Simulation(scene) as sim:
         loop = sim._loop
@@ -117,7 +118,8 @@ def soak(biome: str, seed: int, actions: int) -> dict:
                     found = {
                         "inside": is_inside(loop, name),
                         "under_ground": pose.z < sim.world.heights(pose.x, pose.y) - 1e-6,
-                        "stuck": not can_leave(loop, name),
+                        "cornered": (cornered := not can_leave(loop, name)),
+                        "stuck": cornered and not can_leave(loop, name, legs=8, every_deg=10),
                     }
                     counts.update(["actions", f"{type(given[name]).__name__} {outcome}"])
                     counts.update(fault for fault in found if found[fault])

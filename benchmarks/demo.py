@@ -1,37 +1,21 @@
 """The demo as a user runs it, over several seeds: its time and memory, and what the wizard did."""
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from results import FOLDER, Results
+from results import FOLDER, Results, timed
 
 from hinterland.agents.controller import TICKS_PER_S
 from hinterland.runs.tracks import read_tracks
 from hinterland.store.runfile import RunFile
 from hinterland.world.chunks import STAGE
 
-COMMAND = Path(sys.executable).with_name("hinterland")
-RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 CONFINED_M = 2.0
 STUCK_S = 10.0
-
-
-def timed(*arguments: object) -> tuple[float, float]:
-    """Wall seconds and peak resident gigabytes of a whole command."""
-    started = time.perf_counter()
-    with subprocess.Popen([COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"hinterland {arguments[0]} failed.")
-    return time.perf_counter() - started, usage.ru_maxrss * RSS_UNIT / 1e9
 
 
 def longest_confined_s(xy: NDArray[np.float64]) -> float:

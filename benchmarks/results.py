@@ -3,6 +3,9 @@
 import json
 import os
 import platform
+import subprocess
+import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,6 +14,18 @@ from hinterland.models.interface import DEFAULT_MODEL
 from hinterland.runs.record import software
 
 FOLDER = Path(__file__).with_name("figures")
+COMMAND = Path(sys.executable).with_name("hinterland")
+RSS_UNIT = 1 if sys.platform == "darwin" else 1024
+
+
+def timed(*arguments: object) -> tuple[float, float]:
+    """Wall seconds and peak resident gigabytes of a whole command."""
+    started = time.perf_counter()
+    with subprocess.Popen([COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"hinterland {arguments[0]} failed.")
+    return time.perf_counter() - started, usage.ru_maxrss * RSS_UNIT / 1e9
 
 
 def machine(model: str | None) -> dict[str, Any]:

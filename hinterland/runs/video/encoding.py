@@ -18,7 +18,7 @@ def _paletted(picture: Image.Image, size: tuple[int, int]) -> av.VideoFrame:
     picture = picture.resize(size, Image.Resampling.LANCZOS)
     # The palette is found on a small copy, which is far quicker.
     colours = picture.reduce(3).quantize(255, Image.Quantize.MEDIANCUT)
-    indexed = picture.quantize(palette=colours)
+    indexed = picture.quantize(palette=colours, dither=Image.Dither.NONE)  # specks pack badly
     argb = np.full((256, 4), 255, np.uint8)
     rgb = np.reshape(indexed.getpalette() or [], (-1, 3))
     argb[: len(rgb), 1:] = rgb

@@ -82,6 +82,7 @@ class Choices:
         if latest:
             self._lay(latest)
         pen, size_px = ImageDraw.Draw(picture, "RGBA"), max(picture.height // 30, 10)
+        taken: list[tuple[float, float]] = []
         for outline, text, chosen in self._arrows:
             pixels = project(outline)
             tip, pixels = pixels[len(pixels) // 2], pixels[np.isfinite(pixels[:, 0])]
@@ -93,7 +94,12 @@ class Choices:
             ):
                 pen.polygon(pixels.ravel().tolist(), CHOSEN if chosen else PASSED)
                 label = plate(text, size_px, INK, CHOSEN) if chosen else plate(text, size_px)
-                stamp(picture, label, tip[0], tip[1] - size_px / 2)
+                x, y = tip[0], tip[1] - size_px / 2
+                for other_x, other_y in sorted(taken, key=lambda spot: -spot[1]):
+                    if abs(x - other_x) < label.width and abs(y - other_y) < label.height:
+                        y = other_y - label.height
+                taken.append((x, y))
+                stamp(picture, label, x, y)
 
     def _lay(self, action: Event) -> None:
         pose, self._arrows = Pose(*self._track.poses[action.tick]), []
