@@ -1,12 +1,11 @@
 """The time and memory that `hinterland video` takes over a minute of 720p, with shadows."""
 
 import argparse
+import json
 import tempfile
 from pathlib import Path
 
 from results import FOLDER, Results, timed
-
-import hinterland as hl
 
 SECONDS = 60
 CASES = {
@@ -17,22 +16,18 @@ CASES = {
 }
 
 
-def film(run: Path, *options: str) -> dict:
-    wall_s, peak_gb = timed("video", run, *options)
-    return {"wall_s": round(wall_s, 1), "peak_gb": round(peak_gb, 3)}
-
-
 def walk(run: Path, seed: int, biome: str, sky: dict, seconds: float) -> None:
+    """In another process, since a child's peak memory is never less than its parent's."""
     agents = [{"name": "walker", "mind": "frontier"}]
     scene = {"seed": seed, "world": {"biome": biome}, "sky": sky, "agents": agents}
-    with hl.Simulation(scene, out=run) as sim:
-        sim.run(seconds)
+    (file := run.with_name("scene.yaml")).write_text(json.dumps(scene))
+    timed("run", file, "--out", run, "--seconds", seconds, "--no-video")
 
 
 def minute(seed: int, biome: str, sky: dict, options: list[str]) -> dict:
     with tempfile.TemporaryDirectory() as folder:
         walk(run := Path(folder, "run"), seed, biome, sky, SECONDS)
-        return film(run, "--size=1280x720", *options)
+        return {"wall_s": round(timed("video", run, "--size=1280x720", *options)[0], 1)}
 
 
 def lengths(seed: int) -> dict:
@@ -40,7 +35,8 @@ def lengths(seed: int) -> dict:
     with tempfile.TemporaryDirectory() as folder:
         walk(run := Path(folder, "run"), seed, "meadow", {}, 10 * SECONDS)
         options = "--size=480x270", "--quality=draft", "--minimap"
-        return {f"{n} min": film(run, *options, f"--end={n * SECONDS}") for n in (1, 5, 10)}
+        peaks = {n: timed("video", run, *options, f"--end={n * SECONDS}")[1] for n in (1, 5, 10)}
+    return {f"peak_gb in {n} min": round(gb, 3) for n, gb in peaks.items()}
 
 
 def main() -> None:
