@@ -12,7 +12,7 @@ import trimesh
 from results import FOLDER, Results
 
 import hinterland as hl
-from hinterland.geometry import Pose, matrix
+from hinterland.geometry import matrix
 from hinterland.runs.loop import Loop
 from hinterland.world.biomes import BIOMES
 
