@@ -6,7 +6,8 @@ BIN := .venv/bin
 demo: setup
 	$(BIN)/hinterland run forest
 
-test: setup .venv/validator
+test: .venv/installed .venv/validator
+	@sh scripts/install-graphics.sh $(BIN)/python mesh
 	$(BIN)/pytest
 
 lint: .venv/installed

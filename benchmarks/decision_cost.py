@@ -1,81 +1,122 @@
-"""What one decision costs, against the same model's stock `processor` and `generate` call.
+"""What one decision costs, against three plain crops and against the model's stock call.
 
-The wizard runs in the forest with a stopwatch on `decide`: mapping, proposals, scoring, close looks
-and any speech are all counted. The stock call is then given one of the frames that he saw.
+The wizard runs in the forest with a stopwatch on all his thinking: drawing, mapping, recognising,
+scoring, close looks and any words. After each decision, the same frame is scored by three crops.
 """
 
 import argparse
 import time
 from pathlib import Path
-from statistics import mean, median
 from typing import Any
 
 import numpy as np
 import torch
 from PIL import Image
 from results import FOLDER, Results
+from three_crops import ThreeCrops
 
-from hinterland.agents.mind import Decision, Senses
+import hinterland as hl
+from hinterland.assets.library import build_asset
+from hinterland.geometry import Pose
+from hinterland.keyed import keyed_rng
 from hinterland.models.interface import DEFAULT_MODEL
 from hinterland.models.loading import load_pretrained
+from hinterland.perception.frames import Layers
 from hinterland.runs.loop import Loop
 from hinterland.runs.record import create_run
 from hinterland.scenes.loading import load_scene
 
 QUESTION = "Find a building or a campfire. Which way do you walk: left, ahead or right?"
 STOCK_TOKENS = 8  # a short answer, which favours the stock call
-STOCK_REPEATS = 3
+ASSETS = ("well", "tower", "cottage", "campfire", "tree", "rock", "statue", "cart")
+LAYOUTS = 48
 
 
-def time_decisions(model: str, seed: int, seconds: float) -> tuple[list[Any], Image.Image]:
-    """Those that ask the model, as the others cost next to nothing; and the last frame seen."""
+def time_decisions(model: str, plain: ThreeCrops, seed: int, seconds: float) -> list[Any]:
     timed, frames = [], []
     with create_run(load_scene("forest", seed, model=model), None) as run, Loop(run) as loop:
         loop.load_models()
-        mind = loop.agents["wizard"].mind
-        untimed = mind.decide
+        untimed = loop._think
 
-        def decide(senses: Senses, rng: np.random.Generator) -> Decision:
+        def think(names: list[str]) -> None:
+            frames.append(loop.sight.frames(names, loop.moment, Layers.DEPTH)[0][1].rgb)
             calls, started = run.journal.used, time.perf_counter()
-            decision = untimed(senses, rng)
-            wall_s = time.perf_counter() - started
-            if asked := list(run.journal)[calls:]:
-                writing_s = sum(entry.wall_s for entry in asked if entry.kind == "write")
-                timed.append({"wall_s": round(wall_s, 3), "writing_s": round(writing_s, 3)})
-                frames.append(senses.view.rgb)
-            return decision
+            untimed(names)
+            ended = time.perf_counter()
+            plain.choose(frames[-1], "a building")
+            plain_s, asked = time.perf_counter() - ended, list(run.journal)[calls:]
+            writing_s = sum(
+                e.wall_s
+                for e in asked
+                if e.kind == "write" and not e.request["prompts"][0]["close"]
+            )
+            timed.append(np.round([ended - started, writing_s, plain_s], 3).tolist())
 
-        mind.decide = decide
+        loop._think = think
         while loop.time_s < seconds:
             loop.advance()
-    return timed, Image.fromarray(frames[-1])
+    return timed
+
+
+def accuracy(model: str, plain: ThreeCrops, first_seed: int) -> dict[str, int]:
+    """Three things stand 4 to 7 m off: left, ahead and right. Which does each method rank first?"""
+    right = {"layouts": LAYOUTS, "ours": 0, "three_crops": 0}
+    for seed in range(first_seed, first_seed + LAYOUTS):
+        rng, wanted = keyed_rng(seed, "three things"), seed % 3
+        assets, bearings = rng.permutation(ASSETS)[:3].tolist(), np.array([-33, 0, 33])
+        objects = [
+            {
+                "name": a,
+                "asset": a,
+                "at": Pose().ahead(rng.uniform(4, 7) + 1.5 * build_asset(a).footprint_m, deg),
+                "heading_deg": rng.uniform(0, 360),
+            }
+            for a, deg in zip(assets, bearings, strict=True)
+        ]
+        agent = {
+            "name": "a",
+            "model": model,
+            "goal": f"Find the {assets[wanted]}.",
+            "remarks": False,
+        }
+        scene = {
+            "world": {"terrain": "flat", "scatter": False},
+            "objects": objects,
+            "agents": [agent],
+        }
+        scene |= {
+            "camera": {"width": 512, "height": 384},
+            "memory": {"recognise": False, "describe": False},
+        }
+        with hl.Simulation(scene) as sim:
+            right["three_crops"] += (
+                plain.choose(sim.observe("a").rgb, f"a {assets[wanted]}") == wanted
+            )
+            sim.run(0.1)
+            (action,) = sim._loop.run.events("action")
+        best = max(action.data["proposals"], key=lambda each: each["goal"])
+        right["ours"] += int(np.abs(bearings - best["bearing_deg"]).argmin() == wanted)
+    return right
 
 
 @torch.inference_mode()
-def time_stock(network: Any, processor: Any, frame: Image.Image, split: bool) -> dict[str, Any]:
+def time_stocks(model: str) -> dict[str, float]:
+    """One frame and a short question, through the stock `processor` and `generate`."""
+    network, processor = load_pretrained(model)
+    with hl.Simulation("forest") as sim:
+        frame = Image.fromarray(sim.observe("wizard").rgb)
     content = [{"type": "image"}, {"type": "text", "text": QUESTION}]
     chat = processor.apply_chat_template(
         [{"role": "user", "content": content}], add_generation_prompt=True
     )
-    started = time.perf_counter()
-    inputs = processor(text=chat, images=[frame], do_image_splitting=split, return_tensors="pt")
-    inputs = inputs.to(network.device, network.dtype)
-    tokens = network.generate(**inputs, max_new_tokens=STOCK_TOKENS, do_sample=False).cpu()
-    return {
-        "wall_s": round(time.perf_counter() - started, 3),
-        "tiles": inputs["pixel_values"].shape[1],
-        "new_tokens": tokens.shape[1] - inputs["input_ids"].shape[1],
-    }
-
-
-def measure(model: str, seed: int, seconds: float) -> dict[str, Any]:
-    decisions, frame = time_decisions(model, seed, seconds)
-    stock = load_pretrained(model)
-    time_stock(*stock, frame, split=False)  # warms it up
-    return {"decisions": decisions} | {
-        name: [time_stock(*stock, frame, split) for _ in range(STOCK_REPEATS)]
-        for name, split in {"splitting_on": True, "splitting_off": False}.items()
-    }
+    found = {}
+    for name, split in (("splitting_off", False), ("splitting_off", False), ("splitting_on", True)):
+        started = time.perf_counter()  # the first call only warms it up
+        inputs = processor(text=chat, images=[frame], do_image_splitting=split, return_tensors="pt")
+        inputs = inputs.to(network.device, network.dtype)
+        network.generate(**inputs, max_new_tokens=STOCK_TOKENS, do_sample=False).cpu()
+        found[name] = round(time.perf_counter() - started, 3)
+    return found
 
 
 def main() -> None:
@@ -85,21 +126,27 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--out", type=Path, default=FOLDER / "decision_cost.json")
     args = parser.parse_args()
-    results = Results(args.out)
-    times = results.case("one run", measure, args.model, args.seed, args.seconds)
-    ours = {
-        "decision": mean(each["wall_s"] for each in times["decisions"]),
-        "without_words": mean(each["wall_s"] - each["writing_s"] for each in times["decisions"]),
-    }
-    stock = {
-        name: median(each["wall_s"] for each in times[name])
-        for name in ("splitting_on", "splitting_off")
-    }
+    results, plain = Results(args.out), ThreeCrops(args.model)
+    seeds, timed = range(args.seed, args.seed + 3), []
+    for seed in seeds:
+        timed += results.case(
+            f"seed {seed}: whole, words, three crops",
+            time_decisions,
+            args.model,
+            plain,
+            seed,
+            args.seconds,
+        )
+    whole_s, words_s, plain_s = np.mean(timed, axis=0).tolist()
+    ours = {"decision": whole_s, "without_words": whole_s - words_s}
+    others = {"three_crops": plain_s} | results.case("stock", time_stocks, args.model)
     results.finish(
         {
             "model": args.model,
-            "seconds": {name: round(wall_s, 2) for name, wall_s in (ours | stock).items()},
-            "ratios": {f"{a} / {b}": round(ours[a] / stock[b], 3) for a in ours for b in stock},
+            "decisions": len(timed),
+            "seconds": {name: round(wall_s, 2) for name, wall_s in (ours | others).items()},
+            "ratios": {f"{a} / {b}": round(ours[a] / others[b], 3) for a in ours for b in others},
+            "right": results.case("accuracy", accuracy, args.model, plain, args.seed),
         }
     )
 

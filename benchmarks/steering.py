@@ -6,21 +6,17 @@ The control is the same model and mind, with every picture replaced by plain gre
 """
 
 import argparse
-from collections.abc import Sequence
-from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from results import FOLDER, Results
 
 import hinterland as hl
 from hinterland.assets.library import build_asset
 from hinterland.geometry import Pose
 from hinterland.keyed import keyed_rng
-from hinterland.models.interface import DEFAULT_MODEL, Model, Prompt
-from hinterland.models.loading import load_model
+from hinterland.models.interface import DEFAULT_MODEL
 from hinterland.runs.loop import Loop
 from hinterland.runs.record import create_run
 from hinterland.scenes.loading import load_scene
@@ -32,27 +28,15 @@ TRUNK_M = 0.5
 REACH_M = 2.5  # from the object's edge
 LIMIT_S = 20
 LEAST_PIXELS = 100
-GREY = np.full((64, 64, 3), 128, np.uint8)
 
 Layout = dict[str, Any]
-
-
-class Blindfolded:
-    def __init__(self, model: Model) -> None:
-        self._model = model
-
-    def score(self, prompts: Sequence[Prompt], options: Sequence[str]) -> list[list[float]]:
-        return self._model.score([replace(each, image=GREY) for each in prompts], options)
-
-    def write(self, prompt: Prompt, max_tokens: int, seed: int | None) -> str:
-        return self._model.write(replace(prompt, image=GREY), max_tokens, seed)
 
 
 def radius_m(asset: str) -> float:
     return TRUNK_M if asset == "tree" else build_asset(asset).radius_m
 
 
-def scene(layout: Layout, **agent: str) -> dict[str, Any]:
+def scene(layout: Layout, **agent: Any) -> dict[str, Any]:
     return {
         "seed": layout["seed"],
         "world": GROUNDS[layout["ground"]],
@@ -98,12 +82,16 @@ def make_layout(seed: int, ground: str) -> Layout:
             return layout
 
 
-def walk(layout: Layout, goal: str, model: Model) -> dict[str, str | None]:
+def walk(layout: Layout, goal: str, model: dict) -> dict[str, str | None]:
     """The first object that he comes within reach of, and the first at which he stops."""
-    passed = None
+    passed, quiet = None, {"recognise": False, "describe": False}
+    whole = scene(layout, goal=goal, model="it", remarks=False) | {
+        "models": {"it": model},
+        "memory": quiet,
+    }
     with (
-        create_run(load_scene(scene(layout, goal=goal)), None) as run,
-        Loop(run, lambda name: model) as loop,
+        create_run(load_scene(whole), None) as run,
+        Loop(run) as loop,
     ):
         while loop.time_s < LIMIT_S:
             stopped = loop.advance()
@@ -119,7 +107,7 @@ def walk(layout: Layout, goal: str, model: Model) -> dict[str, str | None]:
     return {"first_near": passed, "stopped_at": None}
 
 
-def both_goals(seed: int, ground: str, model: Model) -> dict[str, dict[str, str | None]]:
+def both_goals(seed: int, ground: str, model: dict) -> dict[str, dict[str, str | None]]:
     """A walk for each object, with the goal naming it."""
     layout = make_layout(seed, ground)
     assets = [thing["asset"] for thing in layout["objects"]]
@@ -146,8 +134,10 @@ def main() -> None:
     parser.add_argument("--out", type=Path)
     args = parser.parse_args()
     results = Results(args.out or FOLDER / f"steering_{args.ground}.json")
-    model, summary = load_model(args.model), {"model": args.model, "layouts": args.layouts}
-    for eyes, wrapped in {"seeing": model, "blank": Blindfolded(model)}.items():
+    summary = {"model": args.model, "layouts": args.layouts}
+    for eyes, wrapped in {
+        name: {"id": args.model, "blank": name == "blank"} for name in ("seeing", "blank")
+    }.items():
         layouts = [
             results.case(f"{eyes} {seed}", both_goals, seed, args.ground, wrapped)
             for seed in range(args.first_seed, args.first_seed + args.layouts)

@@ -13,6 +13,10 @@ class ModelError(HinterlandError):
     """A model cannot be loaded or reached."""
 
 
+class BudgetError(ModelError):
+    """A run has made all the calls that it may."""
+
+
 class ReplayError(HinterlandError):
     """A run does not follow from its own record."""
 

@@ -84,6 +84,26 @@ class Pose:
     def turned(self, degrees: float) -> "Pose":
         return Pose(self.x, self.y, self.z, (self.heading_deg + degrees) % 360.0)
 
+    def outward(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """(..., 2) or (..., 3) points, from coordinates in which this pose is at zero."""
+        n = points.shape[-1]
+        turned = points @ rotation(self.heading_deg)[:n, :n].T if self.heading_deg else points
+        return turned + self.position[:n]
+
+    def inward(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The inverse of `outward`."""
+        n = points.shape[-1]
+        offsets = points - self.position[:n]
+        return offsets @ rotation(self.heading_deg)[:n, :n] if self.heading_deg else offsets
+
+    def then(self, within: "Pose") -> "Pose":
+        """Where a pose is that is given from this one."""
+        return self.moved_as(Pose(), within)
+
+    def seen(self, other: "Pose") -> "Pose":
+        """The other, as given from this one."""
+        return Pose().moved_as(self, other)
+
     def moved_as(self, before: "Pose", after: "Pose") -> "Pose":
         """This pose after the motion, in the body's own axes, that took `before` to `after`."""
         shift = rotation(self.heading_deg - before.heading_deg) @ (after.position - before.position)

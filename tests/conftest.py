@@ -1,8 +1,13 @@
 import hashlib
+import json
 import pickle
+import sys
 
 import pytest
+from mock_server import MockServer
+from support import flat
 
+from hinterland.cli.main import main
 from hinterland.models.terrain.outpaint import TerrainModel
 
 OUTPAINT = TerrainModel.outpaint
@@ -29,3 +34,24 @@ def sample_each_window_once():
 @pytest.fixture
 def sample_afresh(monkeypatch):
     monkeypatch.setattr(TerrainModel, "outpaint", OUTPAINT)
+
+
+@pytest.fixture
+def server():
+    with MockServer() as mock:
+        yield mock
+
+
+@pytest.fixture
+def hinterland(tmp_path, monkeypatch, capsys):
+    """Runs a command line in an empty folder that has a scene.yaml."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "scene.yaml").write_text(json.dumps(flat(mind="frontier")))
+
+    def command(line):
+        monkeypatch.setattr(sys, "argv", ["hinterland", *line.split()])
+        with pytest.raises(SystemExit) as exit:
+            main()
+        return exit.value.code, *capsys.readouterr()
+
+    return command

@@ -1,5 +1,6 @@
 """Scenes and a scripted model that many tests share."""
 
+import base64
 import sqlite3
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 import trimesh
 
+from hinterland.models.calls import Answer, Embed, Score
 from hinterland.runs.loop import Loop
 from hinterland.runs.record import create_run
 from hinterland.scenes.loading import load_scene
@@ -50,19 +52,37 @@ def coloured_box(folder, colour, at):
     return {"mesh": str(path), "at": at}
 
 
+def histogram(rgb):
+    counts = np.sqrt(np.bincount((rgb // 64 @ [1, 4, 16]).ravel(), minlength=64))
+    return (counts / np.linalg.norm(counts)).astype("<f2")
+
+
 class ScriptedModel:
     """Says yes where a picture holds the colour that the question names."""
 
     def __init__(self, talkative=True):
         self.talkative = talkative
         self.prompts = []
+        self.batches = []
+
+    def answer(self, calls):
+        self.batches.append(calls)
+        for call in calls:
+            if isinstance(call, Score):
+                yield Answer(self.score(call.prompts, call.options), 10 * len(call.prompts), 0)
+            elif isinstance(call, Embed):
+                yield Answer(base64.b64encode(histogram(call.prompts[0].image)).decode())
+            else:
+                yield Answer(self.write(call.prompts[0], call.max_tokens, call.seed), 10, 3)
 
     def score(self, prompts, options):
         self.prompts += prompts
-        return [[-0.01, -5.0] if self._yes(prompt) else [-9.0, -0.01] for prompt in prompts]
+        return [[-0.01, -6.0] if self._yes(prompt) else [-9.0, -0.01] for prompt in prompts]
 
     def write(self, prompt, max_tokens, seed):
         self.prompts.append(prompt)
+        if "one word" in prompt.text:
+            return " Box."
         return " a stone." if seed is None else f" Line {seed}. And more"
 
     def _yes(self, prompt):
@@ -76,7 +96,7 @@ class ScriptedModel:
 @contextmanager
 def looping(scene, model=None, out=None):
     model = model or ScriptedModel()
-    with create_run(load_scene(scene), out) as run, Loop(run, lambda name: model) as loop:
+    with create_run(load_scene(scene), out) as run, Loop(run, lambda settings: model) as loop:
         yield loop
 
 
@@ -90,6 +110,10 @@ def record(scene, seconds, model=None, out=None):
     with looping(scene, model, out) as loop:
         advance(loop, seconds)
         return list(loop.run.poses()), list(loop.run.events())
+
+
+def events_of(loop, kind):
+    return list(loop.run.events(kind))
 
 
 def track(poses):

@@ -1,6 +1,7 @@
 """What an agent can do, and how it can end."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from enum import StrEnum
@@ -32,6 +33,17 @@ def _check(action: object, field: str, lowest: float = -LONGEST, most: float = L
             f"not {value!r}."
         )
     object.__setattr__(action, field, float(value))  # NumPy's numbers do not survive the journal
+
+
+def _check_pixel(action: object, field: str, or_else: str = "") -> None:
+    value = getattr(action, field)
+    pixel = list(value) if isinstance(value, Iterable) else []
+    if len(pixel) != 2 or not all(isinstance(n, Integral) for n in pixel):
+        raise InputError(
+            f"{type(action).__name__} needs {or_else}a pixel's (column, row) in whole numbers, "
+            f"not {value!r}."
+        )
+    object.__setattr__(action, field, (int(pixel[0]), int(pixel[1])))
 
 
 @dataclass(frozen=True)
@@ -78,15 +90,8 @@ class _Aimed:
     target: Target = None
 
     def __post_init__(self) -> None:
-        if self.target is None or isinstance(self.target, str):
-            return
-        pixel = list(self.target) if isinstance(self.target, Iterable) else []
-        if len(pixel) != 2 or not all(isinstance(n, Integral) for n in pixel):
-            raise InputError(
-                f"{type(self).__name__} needs a name, or a pixel's (column, row) in whole numbers, "
-                f"not {self.target!r}."
-            )
-        object.__setattr__(self, "target", (int(pixel[0]), int(pixel[1])))
+        if self.target is not None and not isinstance(self.target, str):
+            _check_pixel(self, "target", "a name, or ")
 
 
 @dataclass(frozen=True)
@@ -116,20 +121,40 @@ class Give(_Aimed):
 
 
 @dataclass(frozen=True)
+class GoTo:
+    """A remembered place, by its number or as "home", or what a pixel of the view shows."""
+
+    place: int | str | None = None
+    pixel: tuple[int, int] | None = None
+
+    def __post_init__(self) -> None:
+        if (self.place is None) == (self.pixel is None):
+            raise InputError("GoTo needs one of place and pixel.")
+        if self.pixel is not None:
+            _check_pixel(self, "pixel")
+        elif isinstance(self.place, Integral) and int(self.place) >= 0:
+            object.__setattr__(self, "place", int(self.place))
+        elif not isinstance(self.place, str) or self.place != "home":
+            raise InputError(
+                f'GoTo needs "home", a place\'s number or pixel=(column, row), not {self.place!r}.'
+            )
+
+
+@dataclass(frozen=True)
 class Follow:
-    """Walk a route of [x, y] points in the agent's own odometry, then perhaps face a point."""
+    """Walk a route of [x, y] points on the agent's own map, then perhaps face a point."""
 
     route: list[list[float]]
     face: list[float] | None = None
 
 
 Deed = PickUp | Drop | Push | Give
-Command = Walk | Turn | Wait | Say | Deed  # what a program may ask for
+Command = Walk | Turn | Wait | Say | GoTo | Deed  # what a program may ask for
 Action = Command | Follow
 
 
 def _kind(action: type[Action]) -> str:
-    return "pick_up" if action is PickUp else action.__name__.lower()
+    return re.sub(r"\B(?=[A-Z])", "_", action.__name__).lower()
 
 
 KINDS: dict[str, type[Action]] = {_kind(action): action for action in get_args(Action)}

@@ -2,10 +2,21 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from hinterland.agents.actions import Action, Follow, Outcome, Say, Turn, Wait, Walk
+from hinterland.agents.actions import (
+    Action,
+    Follow,
+    Outcome,
+    Say,
+    Turn,
+    Wait,
+    Walk,
+    from_record,
+    to_record,
+)
 from hinterland.geometry import Pose
 
 TICKS_PER_S = 10
@@ -32,10 +43,18 @@ class Task:
     arrived: bool = False
     nearest: tuple[float, float] = (0.0, 0.0)  # on a route: points left, and metres to the next
     stalled_ticks: int = 0
-    # The world decides how an action on a prop ends, and how long it takes.
+    # The world decides how an action on a prop ends and how long it takes, and its plan a GoTo.
     verdict: Outcome | None = None
     why: str = ""
     lasts_ticks: int = 1
+
+    def state(self) -> Any:
+        return vars(self) | {"action": to_record(self.action)}
+
+    @classmethod
+    def of(cls, state: Any) -> "Task":
+        verdict = state["verdict"] and Outcome(state["verdict"])
+        return cls(**state | {"action": from_record(state["action"]), "verdict": verdict})
 
     def stride(self, pose: Pose, speed_m_s: float) -> tuple[float, float]:
         """Degrees to turn, then metres to go forward, in this tick."""

@@ -1,21 +1,53 @@
 """What a mind is given, and what it gives back."""
 
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from hinterland.agents.actions import Action, Outcome
+from hinterland.agents.proposals import Prospect
+from hinterland.models.interface import Model
 from hinterland.perception.camera import View
 from hinterland.perception.hearing import Heard
+from hinterland.perception.memory.memory import HOME, Memory
+
+
+@dataclass(frozen=True)
+class Remembered:
+    """A place. `GoTo(place=number)` goes there."""
+
+    number: int
+    description: str
+    position: tuple[float, float] | None  # as the agent believes; None if it knows no way there
+
+    @property
+    def home(self) -> bool:
+        return self.number == HOME
+
+    @classmethod
+    def of(cls, memory: Memory, number: int) -> "Remembered":
+        pose, known = memory.graph.pose(number), memory.graph.rows["part"][number] == memory.part
+        return cls(number, memory.graph.descriptions[number], (pose.x, pose.y) if known else None)
 
 
 @dataclass(frozen=True)
 class Senses:
     time_s: float
-    view: View
+    view: View  # posed as the agent believes
     heard: tuple[Heard, ...]  # since the last decision
     outcome: Outcome | None  # of the last action
+    recognised: tuple[Remembered, ...]  # since the last decision
+    memory: Memory
+
+    @property
+    def places(self) -> list[Remembered]:
+        return [Remembered.of(self.memory, n) for n in range(len(self.memory.graph))]
+
+    @cached_property
+    def prospect(self) -> Prospect:
+        return Prospect(self.view, self.memory.patch(self.view.pose))
 
 
 @dataclass(frozen=True)
@@ -25,13 +57,21 @@ class Decision:
     reasons: dict[str, Any] = field(default_factory=dict)  # recorded for people; plain JSON
 
 
-class Mind(Protocol):
-    def decide(self, senses: Senses, rng: np.random.Generator) -> Decision:
+class Mind:
+    """To make one, give `decide`. Whatever it must remember goes in `notes`."""
+
+    remarks = True  # the scene's setting: whether to speak of what it passes
+
+    def __init__(self, model: Model, persona: str, goal: str) -> None:
+        self.model, self.persona, self.goal = model, persona, goal
+        self.notes: dict[str, Any] = {}  # JSON values and NumPy arrays
+
+    def decide(self, senses: Senses, rng: np.random.Generator) -> Decision | Action:
         """Called whenever the agent has nothing to do. `rng` is keyed by agent and tick."""
-        ...
+        raise NotImplementedError
 
     def state(self) -> Any:
-        """All that the mind remembers, as JSON values and NumPy arrays."""
-        ...
+        return self.notes
 
-    def restore(self, state: Any) -> None: ...
+    def restore(self, state: Any) -> None:
+        self.notes = state

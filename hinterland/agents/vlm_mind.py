@@ -1,109 +1,221 @@
 """Geometry proposes, the model chooses, a controller walks."""
 
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hinterland.agents.actions import Outcome, Wait
-from hinterland.agents.explorer import Explorer, toward_frontier
+from hinterland.agents.actions import Action
+from hinterland.agents.combing import Comb
+from hinterland.agents.crops import Picture
+from hinterland.agents.errands import Errands
+from hinterland.agents.goals import Find, Roam
+from hinterland.agents.judging import (
+    CLOSE_LOOKS,
+    FOUND,
+    GLANCES,
+    WORTH_A_CLOSE_LOOK,
+    Glimpse,
+    Judge,
+)
 from hinterland.agents.mind import Decision, Senses
-from hinterland.agents.proposals import Proposal
-from hinterland.agents.questions import fill, goal_questions
+from hinterland.agents.proposals import first_leg
+from hinterland.agents.pursuit import Pursuit
+from hinterland.agents.questions import fill
+from hinterland.agents.sights import Eye
 from hinterland.agents.voice import Voice
-from hinterland.models.interface import Model, Prompt
-from hinterland.perception.mapping import MET
+from hinterland.agents.wandering import toward_frontier
+from hinterland.models.interface import Model
 
-NEWNESS_WEIGHT = 3.0  # the log-odds of the goal that unseen ground is worth, over trodden
-STALE = 0.3  # with no proposal newer than this, the view has nothing left to offer
-FOUND = 1.5  # log-odds from which a thing is worth stopping at
-THING_FIRST = 2.0  # log-odds by which a likely or lone thing comes before an open way
-LINGER_S = 2.5
-DOUBT = 3.0  # two things whose log-odds are nearer than this are not told apart by a glance
-CLOSE_LOOK_EVERY_S = 20.0  # each costs as much as four glances
+THINGS = 6  # picked out of a view
+DULL = -0.5  # of things with less allure than this, only a view's first is asked about
+LEAD, ROAMING_LEAD = -1.9, 0.5  # the odds from which a thing is worth walking to
+LEAD_M = 25.0  # of walking, which is worth 1 in log-odds
+LOYALTY = 0.7
+NEWNESS_WEIGHT = 3.0  # the log-odds that unseen ground is worth, over trodden
+STALE = 0.3  # with no way newer than this, the view has nothing left to offer
+SCORED_M = 4.0  # a way that ends so near an earlier one has its score
 
 
-class VlmMind(Explorer):
+class VlmMind(Errands):
     def __init__(self, model: Model, persona: str, goal: str) -> None:
-        super().__init__()
-        self._model = model
-        self._questions = goal_questions(goal)
-        self._voice = Voice(model, persona)
-        self._arriving: dict[str, Any] | None = None  # the thing that this leg ends at
-        self._next_close_look_s = 0.0
+        super().__init__(model, persona, goal)
+        self._voice, self._eye, self._comb = Voice(model, persona), Eye(), Comb()
+        self._pursuit: Pursuit | None = None
+        self._topics: list[tuple[float, Picture]] = []  # of this decision, with the wish to speak
 
     def state(self) -> Any:
-        return [super().state(), self._voice.state(), self._arriving, self._next_close_look_s]
+        parts = super().state(), self._voice.state(), self._eye.state(), self._comb.state()
+        return [*parts, self._pursuit and asdict(self._pursuit)]
 
     def restore(self, state: Any) -> None:
-        seen, voice, self._arriving, self._next_close_look_s = state
-        super().restore(seen)
-        self._voice.restore(voice)
+        super().restore(state[0])
+        self._voice.restore(state[1])
+        self._eye.restore(state[2])
+        self._comb, self._pursuit = Comb(state[3]), state[4] and Pursuit(**state[4])
 
     def decide(self, senses: Senses, rng: np.random.Generator) -> Decision:
-        arrived, self._arriving = self._arriving, None
-        if arrived and senses.outcome == Outcome.DONE:
-            self.map.mark(MET, *arrived["circle"])
-            if arrived["found"]:
-                return Decision(Wait(LINGER_S))
-        if back := self.retreat(senses, rng):
-            return Decision(back)
+        self._topics = []
+        decision, voice, now_s = super().decide(senses, rng), self._voice, senses.time_s
+        if decision.say or not self.remarks or not voice.is_free(now_s):
+            return decision
+        if known := [
+            p for p in senses.recognised if p.home or (p.description and voice.urge(now_s) > 0)
+        ]:
+            place = min(known, key=lambda place: place.number)
+            line = voice.state_fact(
+                "known_home" if place.home else "known", now_s, seen=place.description
+            )
+            return replace(decision, say=line)
+        wish, picture = max(self._topics, key=lambda topic: topic[0], default=(-np.inf, None))
+        if picture is not None and wish + voice.urge(now_s) > rng.logistic():
+            return replace(decision, say=voice.remark(picture, now_s, rng))
+        return decision
 
-        prospect = self.look(senses)
-        proposals = prospect.proposals()
-        if not proposals:
-            return Decision(toward_frontier(prospect, rng))
-        may_speak = self._voice.is_free(senses.time_s)
-        glanced = self._ask(proposals, self._questions + [fill("speak")] * may_speak)
-        goal = glanced[:, : len(self._questions)].max(axis=1)
-        if senses.time_s >= self._next_close_look_s and (rivals := _rivals(proposals, goal)):
-            self._next_close_look_s = senses.time_s + CLOSE_LOOK_EVERY_S
-            closely = self._ask([proposals[n] for n in rivals], self._questions, close=True)
-            goal[rivals] = (goal[rivals] + closely.max(axis=1)) / 2  # they err in different ways
-        worth = goal + NEWNESS_WEIGHT * np.array([each.newness for each in proposals])
-        worth += THING_FIRST * np.array(list(map(_draws, proposals, goal)))
-        best = int(worth.argmax())
-        chosen = proposals[best]
-        reasons: dict[str, Any] = {
-            "proposals": [each.summary(odds) for each, odds in zip(proposals, goal, strict=True)]
+    def at_home(self, senses: Senses, known: bool) -> str:
+        return self._voice.state_fact("home" if known else "home_unsure", senses.time_s)
+
+    def explore(
+        self, step: Find | Roam, senses: Senses, rng: np.random.Generator
+    ) -> Decision | str:
+        sought = step.things if isinstance(step, Find) else ()
+        judge = Judge(self.model, senses.memory, _questions(step))
+        scores, pursuit = judge.scores, self._pursuit
+        if pursuit and pursuit.arrived(senses):
+            scores.rows["settled"][pursuit.number] = True
+            self._pursuit, self._comb = None, Comb()
+            return self._voice.state_fact("found", senses.time_s, thing=" or ".join(sought))
+        self._comb.note(senses)
+        glimpses, asked = self._judge(judge, sought, senses)
+        proposals = [
+            _summary(
+                "thing",
+                senses.view.pose.bearing_to(*each.thing.middle),
+                scores.rows["odds"][each.number],
+            )
+            for each in glimpses
+        ]
+        reasons: dict[str, Any] = {"proposals": proposals}
+        if action := self._follow_up(judge, glimpses, bool(sought), senses):
+            numbers = [each.number for each in glimpses]
+            if self._pursuit and self._pursuit.number in numbers:
+                reasons["chosen"] = numbers.index(self._pursuit.number)
+        elif sought:
+            action = self._comb.next(senses)
+        else:
+            action = self._choose_way(judge, GLANCES - asked, senses, reasons) or toward_frontier(
+                senses.prospect, rng
+            )
+        return Decision(action, reasons=reasons)
+
+    def _also(self, senses: Senses) -> list[str]:
+        return [fill("speak")] * (self.remarks and self._voice.is_free(senses.time_s))
+
+    def _judge(
+        self, judge: Judge, sought: tuple[str, ...], senses: Senses
+    ) -> tuple[list[Glimpse], int]:
+        """The things in view that have a score, and how many the model was asked about."""
+        pursuit, scores, watched = self._pursuit, judge.scores, None
+        if pursuit:
+            x, y = scores.positions(senses.memory.part)[pursuit.number].tolist()
+            watched = x, y, max(1.2, 0.8 * scores.rows["radius_m"][pursuit.number])
+        things = self._eye.things(senses.view, THINGS, watched)
+        glimpses = judge.glimpses(things, senses.view, pursuit.number if pursuit else None)
+        due = [n for n, each in enumerate(glimpses) if judge.is_news(each)]
+        due = [n for n in due if n == 0 or glimpses[n].allure > DULL]
+        if pursuit and pursuit.found:
+            due = []
+        elif pursuit and sought and things and things[0].watched:
+            others = [n for n in due if n and scores.rows["odds"][pursuit.number] < 0]
+            due = [0] * (pursuit.at_hand(scores, senses) or 0 in due) + others
+        crops = {n: glimpses[n].crop() for n in due[:GLANCES]}
+        glanced = [n for n in crops if not (sought and glimpses[n].thing.watched)]
+        first, wishes = judge.odds([crops[n] for n in glanced], self._also(senses))
+        odds = dict.fromkeys(crops, np.inf) | dict(zip(glanced, first, strict=True))
+        for n, wish in zip(glanced, wishes, strict=True):
+            self._topics += [(each + max(odds[n], 0), glimpses[n].setting()) for each in wish]
+        looks = CLOSE_LOOKS * bool(sought)
+        promise = {n: odds[n] + glimpses[n].allure for n in odds}
+        for n in sorted(odds, key=lambda n: -promise[n]):
+            if close := looks > 0 and promise[n] > WORTH_A_CLOSE_LOOK:
+                odds[n] = judge.look_closely(glimpses[n], crops[n], sought, odds[n])
+                looks = 0 if odds[n] > FOUND + 1 else looks - 1
+            glimpses[n] = replace(glimpses[n], number=judge.record(glimpses[n], odds[n], close))
+        return [each for each in glimpses if each.number is not None], len(crops)
+
+    def _follow_up(
+        self, judge: Judge, glimpses: list[Glimpse], seeking: bool, senses: Senses
+    ) -> Action | None:
+        scores, body = judge.scores, senses.view.pose
+        while True:
+            rows, pursuit = scores.rows, self._pursuit
+            xy = scores.positions(senses.memory.part)
+            promise = rows["odds"] + seeking * rows["striking"] / (1 + rows["sides"])
+            if seeking:
+                promise += np.where(
+                    rows["odds"] < FOUND, np.log(self._comb.near(xy[:, 0], xy[:, 1], senses)), 1
+                )
+            worth = promise - np.hypot(*(xy - body.position[:2]).T) / LEAD_M
+            slight = promise < (LEAD if seeking else ROAMING_LEAD)
+            worth[rows["settled"] | (rows["height_m"] == 0) | slight] = -np.inf
+            if pursuit:
+                worth[pursuit.number] += 100 if pursuit.found else LOYALTY
+            best = int(worth.argmax()) if worth.max(initial=-np.inf) > -np.inf else None
+            if (
+                seeking
+                and (best is None or rows["odds"][best] < FOUND)
+                and (turn := self._comb.first_turn(senses))
+            ):
+                return turn
+            if best is None:
+                self._pursuit = None
+                return None
+            self._pursuit = pursuit = (
+                pursuit if pursuit and pursuit.number == best else Pursuit(best)
+            )
+            for glimpse in (seen := [each for each in glimpses if each.number == best]):
+                pursuit.see(glimpse)
+            if action := pursuit.next(scores, senses, bool(seen), seeking):
+                return action
+            rows["settled"][best], self._pursuit = True, None
+
+    def _choose_way(
+        self, judge: Judge, glances: int, senses: Senses, reasons: dict[str, Any]
+    ) -> Action | None:
+        ways, scores, memory = senses.prospect.ways(GLANCES), judge.scores, senses.memory
+        if all(way.newness < STALE for way in ways):
+            return None
+        ways.sort(key=lambda way: -way.newness)
+        xy = scores.positions(memory.part)
+        xy[scores.rows["height_m"] > 0] = np.inf
+        gaps_m = [np.hypot(*(xy - way.route[-1]).T) for way in ways]
+        odds = {
+            n: scores.rows["odds"][gaps.argmin()]
+            for n, gaps in enumerate(gaps_m)
+            if gaps.min(initial=np.inf) < SCORED_M
         }
-
-        say = ""
-        if may_speak:
-            wish = glanced[best, -1] + max(goal[best], 0) + self._voice.urge(senses.time_s)
-            if wish > rng.logistic():
-                say = self._voice.remark(chosen.setting, senses.time_s, rng)
-        if goal[best] < 0 and all(each.newness < STALE for each in proposals):
-            return Decision(toward_frontier(prospect, rng), say, reasons)
-        found = bool(goal[best] > FOUND)
-        if chosen.thing is not None and chosen.arrives:
-            self._arriving = {
-                "circle": [*chosen.thing.tolist(), chosen.radius_m + 1],
-                "found": found,
-            }
-        return Decision(chosen.leg(face=found), say, reasons | {"chosen": best})
-
-    def _ask(
-        self, proposals: list[Proposal], questions: list[str], close: bool = False
-    ) -> NDArray[np.float64]:
-        """(proposals, questions) log-odds of yes."""
-        prompts = [Prompt(each.crop, text, close=close) for each in proposals for text in questions]
-        yes, no = np.transpose(self._model.score(prompts, ["Yes", "No"]))
-        return (yes - no).reshape(len(proposals), -1)
+        due = [n for n in range(len(ways)) if n not in odds][: max(glances, not odds)]
+        for n, own, wish in zip(
+            due, *judge.odds([ways[n].crop for n in due], self._also(senses)), strict=True
+        ):
+            odds[n] = own
+            scores.write(None, memory.here, ways[n].route[-1], odds=own)
+            self._topics += [(each, ways[n].crop) for each in wish]
+        best = max(odds, key=lambda n: odds[n] + NEWNESS_WEIGHT * ways[n].newness)
+        reasons["chosen"] = len(reasons["proposals"]) + list(odds).index(best)
+        reasons["proposals"] += [
+            _summary("way", ways[n].bearing_deg, odds[n]) | {"newness": round(ways[n].newness, 2)}
+            for n in odds
+        ]
+        return first_leg(ways[best].route)
 
 
-def _draws(proposal: Proposal, odds: float) -> bool:
-    """Whether it is a thing that comes before an open way.
-
-    A way's crop may show the same goal as a thing's, but only the thing's route ends there. And
-    bare ground gets a fainter no than a lone thing that the model does not quite know.
-    """
-    return proposal.thing is not None and (odds > 0 or proposal.lone)
+def _questions(step: Find | Roam) -> list[str]:
+    """ "Is this a well?" is answered far more sharply than a question that quotes a whole goal."""
+    if isinstance(step, Find):
+        return [fill("sought", thing=thing) for thing in step.things]
+    return [fill("goal", goal=step.toward) if step.toward else fill("no_goal")]
 
 
-def _rivals(proposals: list[Proposal], goal: NDArray[np.float64]) -> list[int]:
-    """The two things likeliest to be the goal, if one draws him and there is doubt which."""
-    two = [int(n) for n in np.argsort(-goal, kind="stable") if proposals[n].thing is not None][:2]
-    if len(two) < 2 or not _draws(proposals[two[0]], goal[two[0]]):
-        return []
-    return two if goal[two[0]] - goal[two[1]] < DOUBT else []
+def _summary(kind: str, bearing_deg: float, odds: Any) -> dict[str, Any]:
+    return {"kind": kind, "bearing_deg": round(bearing_deg, 1), "goal": round(float(odds), 2)}

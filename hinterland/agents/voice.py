@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hinterland.agents.controller import CHARS_PER_S
-from hinterland.agents.questions import ARTICLE, fill
+from hinterland.agents.goals import ARTICLE
+from hinterland.agents.questions import fill
 from hinterland.models.interface import SENTENCE_END, Model, Prompt
 
 BREATH_S = 1.0
@@ -16,6 +17,7 @@ MOST_URGE = 2.5  # in log-odds, so that a model's firm no keeps the agent silent
 NAME_TOKENS = 10
 LINE_TOKENS = 28
 REMEMBERED = 12
+DANGLING = re.compile(r"(?: (?:an?|the|and|of|in|on|with|to|at|some|that|is|are))+$")
 
 
 class Voice:
@@ -38,12 +40,15 @@ class Voice:
         """Log-odds to add to the model's own wish to speak. They grow with silence."""
         return min((time_s - self._silent_since_s - USUAL_SILENCE_S) / 2, MOST_URGE)
 
+    def state_fact(self, prompt: str, time_s: float, **words: str) -> str:
+        """A line that a small model cannot be trusted to word, since it must be true."""
+        line = fill(prompt, **words)
+        self._silent_since_s = time_s + len(line) / CHARS_PER_S
+        return line
+
     def remark(self, image: NDArray[np.uint8], time_s: float, rng: np.random.Generator) -> str:
         """A line about a picture, or nothing if it would repeat a recent one."""
-        named = self._model.write(
-            Prompt(image, fill("name"), fill("name_opening")), NAME_TOKENS, None
-        )
-        seen = _spoken(re.split(r"[.,!?;:]", named.strip(" .,:"))[0])
+        seen = describe(self._model, image)
         if any(seen == before for before, _ in self._said):
             cue = opening = f"The {ARTICLE.sub('', seen)}"
         else:
@@ -56,6 +61,12 @@ class Voice:
         self._said = [*self._said, [seen, line]][-REMEMBERED:]
         self._silent_since_s = time_s + len(line) / CHARS_PER_S
         return line
+
+
+def describe(model: Model, image: NDArray[np.uint8]) -> str:
+    """A few words that name what a picture shows."""
+    named = model.write(Prompt(image, fill("name"), fill("name_opening")), NAME_TOKENS, None)
+    return DANGLING.sub("", _spoken(re.split(r"[.,!?;:]", named.strip(" .,:"))[0]))
 
 
 def _whole(written: str) -> str:

@@ -14,16 +14,20 @@ from typer import Argument, Option
 from hinterland.agents.controller import ticks_in
 from hinterland.cli.display import console, errors, progress, show_speech
 from hinterland.cli.doctor import examine
+from hinterland.cli.evaluating import evaluation
 from hinterland.cli.filming import video
-from hinterland.cli.options import Gpu, Renderer, Run
+from hinterland.cli.options import Allow, Belief, Gpu, MaxCalls, MaxTokens, Renderer, Run, Server
 from hinterland.cli.running import free_folder, play, present
 from hinterland.cli.training import train
 from hinterland.errors import HinterlandError, InputError, ReplayError
 from hinterland.perception.graphics import Graphics
+from hinterland.runs.belief import write_belief_map, write_belief_mesh
+from hinterland.runs.consent import require_consent
 from hinterland.runs.gltf import write_glb
 from hinterland.runs.mapmaking import write_map
-from hinterland.runs.record import create_run
+from hinterland.runs.record import create_run, set_budget, stored_scene
 from hinterland.runs.replay import verify_run
+from hinterland.runs.spending import Spending
 from hinterland.runs.tables import write_tables
 from hinterland.scenes.loading import load_scene
 from hinterland.store.runfile import FILE_NAME, RunFile
@@ -56,25 +60,36 @@ def run(
     out: Annotated[Path | None, Option(help="The run's folder; by default under runs/.")] = None,
     seconds: Annotated[float, Option(help="Simulated time.")] = 60,
     seed: Annotated[int | None, Option(help="Replaces the scene's seed.")] = None,
-    mind: Annotated[str | None, Option(help="For all: vlm, frontier, random or external.")] = None,
+    mind: Annotated[
+        str | None, Option(help="For all: vlm, arrows, frontier, random or module:Class.")
+    ] = None,
     model: Annotated[str | None, Option(help="For all: a Hugging Face id or a folder.")] = None,
+    server: Server = None,
+    allow: Allow = None,
+    max_calls: MaxCalls = None,
+    max_tokens: MaxTokens = None,
     world: Annotated[Path | None, Option(help="An earlier run, in whose world to start.")] = None,
+    remember: Annotated[
+        bool, Option("--remember", help="Agents know what they knew there.")
+    ] = False,
     no_video: NoVideo = False,
     renderer: Renderer = "auto",
     gpu: Gpu = None,
 ) -> None:
     """Run a scene, then make its videos and map."""
     graphics = Graphics(renderer, gpu)
-    ticks, loaded = _ticks(seconds), load_scene(scene, seed, mind, model, world)
+    ticks, loaded = _ticks(seconds), load_scene(scene, seed, mind, model, world, server, remember)
+    require_consent(loaded.scene, [*(allow or ()), mind, server])
     if not loaded.scene.agents:
         raise InputError(f"{scene} has no agents, so there is nothing to run.")
     folder = out or free_folder(Path(scene).stem)
     new_folder = not folder.exists()
     file = create_run(loaded, folder, ticks)
     try:
+        set_budget(file, max_calls, max_tokens)
         play(file, folder, graphics)
     finally:
-        never_began = file.last_tick == 0
+        never_began = file.last_tick == 0 and not Spending.of(file.journal).calls
         file.close()
         if never_began:  # so that the same --out serves once the cause is mended
             (folder / FILE_NAME).unlink()
@@ -87,6 +102,9 @@ def run(
 def resume(
     folder: Run,
     seconds: Annotated[float | None, Option(help="This much more, not to the planned end.")] = None,
+    allow: Allow = None,
+    max_calls: MaxCalls = None,
+    max_tokens: MaxTokens = None,
     no_video: NoVideo = False,
     renderer: Renderer = "auto",
     gpu: Gpu = None,
@@ -94,11 +112,15 @@ def resume(
     """Carry on with a run."""
     graphics = Graphics(renderer, gpu)
     with RunFile.reopen(folder) as file:
-        if seconds is not None:
-            file.set_meta("planned_ticks", file.last_tick + _ticks(seconds))
-        if file.last_tick >= file.meta("planned_ticks"):
+        planned = (
+            file.meta("planned_ticks") if seconds is None else file.last_tick + _ticks(seconds)
+        )
+        if file.last_tick >= planned:
             console.print(f"{folder} has reached its planned end. Give --seconds to go further.")
             return
+        require_consent(stored_scene(file), allow or ())
+        file.set_meta("planned_ticks", planned)
+        set_budget(file, max_calls, max_tokens)
         play(file, folder, graphics)
     present(folder, not no_video, graphics)
 
@@ -107,13 +129,14 @@ def resume(
 def replay(
     folder: Run,
     verify: Annotated[bool, Option("--verify", help="Check every pose and event.")] = False,
+    allow: Allow = None,
     renderer: Renderer = "auto",
     gpu: Gpu = None,
 ) -> None:
     """Print what was said, or with --verify derive the whole run again from its journal."""
     if verify:
         with progress("Replaying") as update:
-            same = verify_run(folder, update, Graphics(renderer, gpu))
+            same = verify_run(folder, update, Graphics(renderer, gpu), allow or ())
         console.print(
             f"Verified: {same.poses} poses and {same.events} events follow from "
             f"{same.inputs} journal entries."
@@ -129,11 +152,16 @@ app.command()(video)
 
 @app.command("map")
 def draw_map(
-    folder: Run, out: Annotated[Path | None, Option(help="By default RUN/map.png.")] = None
+    folder: Run,
+    out: Annotated[Path | None, Option(help="By default RUN/map.png.")] = None,
+    belief: Belief = None,
 ) -> None:
-    """Draw a run's land and routes."""
+    """Draw a run's land and routes, and if asked an agent's own map beside them."""
     with RunFile.snapshot(folder) as file:
-        write_map(file, path := out or folder / "map.png")
+        if belief is None:
+            write_map(file, path := out or folder / "map.png")
+        else:
+            write_belief_map(file, belief, path := out or folder / f"map.{belief}.png")
     console.print(f"Map: {path}")
 
 
@@ -142,14 +170,21 @@ def export(
     folder: Run,
     out: Annotated[Path, Option(help="A folder for the tables, or a .glb file.")],
     format: Annotated[Format, Option(case_sensitive=False)] = Format.CSV,
+    belief: Belief = None,
 ) -> None:
     """Write a run's poses, events and model calls as tables, or its world as a 3D model."""
     what, write = ("World", write_glb) if format == Format.GLB else ("Tables", write_tables)
+    if belief is not None and format != Format.GLB:
+        raise InputError("--belief makes a mesh, so it needs --format glb.")
     with RunFile.snapshot(folder) as file:
-        write(file, out)
+        if belief is None:
+            write(file, out)
+        else:
+            write_belief_mesh(file, belief, out)
     console.print(f"{what}: {out}")
 
 
+app.command("eval")(evaluation)
 app.command()(train)
 
 

@@ -9,9 +9,10 @@ from hinterland.cli.display import console, errors, progress, show_speech
 from hinterland.cli.filming import shoot, video_path
 from hinterland.errors import HinterlandError, ModelError
 from hinterland.perception.graphics import Graphics
-from hinterland.runs.journaled import MODEL_CALLS
+from hinterland.runs.consent import needs_consent
 from hinterland.runs.loop import Loop
 from hinterland.runs.mapmaking import write_map
+from hinterland.runs.spending import Spending
 from hinterland.runs.tracks import read_tracks
 from hinterland.runs.video.settings import Film
 from hinterland.store.runfile import FILE_NAME, RunFile
@@ -36,9 +37,11 @@ def play(run: RunFile, folder: Path, graphics: Graphics) -> None:
                     loop.advance()
                     update(loop.tick - first, last - first)
     except (ModelError, KeyboardInterrupt) as error:
-        if not loop.tick:
+        if not loop.tick and not Spending.of(run.journal).calls:
             raise
-        hint = f"Stopped at {loop.time_s} s. To go on: hinterland resume {shlex.quote(str(folder))}"
+        allow = [f"--allow={each}" for each in needs_consent(loop.scene)]
+        command = shlex.join(["hinterland", "resume", str(folder), *allow])
+        hint = f"Stopped at {loop.time_s} s. To go on: {command}"
         if isinstance(error, ModelError):
             raise HinterlandError(f"{error}\n{hint}") from error
         errors.print(hint)
@@ -53,7 +56,6 @@ def present(folder: Path, videos: bool, graphics: Graphics) -> None:
             shoot(run, [agent], video_path(folder, agent), Film(), graphics)
 
         speakers = [event.agent for event in run.events("say")]
-        valid = [entry.answer["valid"] for entry in run.journal if entry.kind in MODEL_CALLS]
         made = run.land_ticks(STAGE).values()
         console.print(f"\nAfter {run.last_tick / TICKS_PER_S:g} s:")
         for agent, track in tracks.items():
@@ -61,8 +63,9 @@ def present(folder: Path, videos: bool, graphics: Graphics) -> None:
             times = "once" if spoke == 1 else f"{spoke} times"
             console.print(f"  {agent} walked {track.walked_m:.0f} m and spoke {times}.")
         console.print(f"  Chunks of land: {len(made)}, {sum(t > 0 for t in made)} made on the way.")
-        if valid:
-            console.print(f"  Model calls: {len(valid)}, {valid.count(False)} unusable.")
+        if (spent := Spending.of(run.journal)).calls:
+            console.print(f"  Model calls: {spent.calls}, {spent.unusable} unusable.")
+            console.print(f"  Tokens: {spent.tokens:,}.")
     console.print(f"Run:   {folder / FILE_NAME}\nMap:   {folder / 'map.png'}")
     for agent in tracks if videos else ():
         console.print(f"Video: {video_path(folder, agent)}")

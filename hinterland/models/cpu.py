@@ -1,4 +1,4 @@
-"""Layers that answer sooner on CPUs with instructions for bfloat16 or for 8-bit integers."""
+"""Layers that answer sooner on x86 processors, in bfloat16 or in 8-bit integers."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,6 +9,7 @@ from scipy.linalg import hadamard
 
 USUAL_TOKENS = 128  # oneDNN chooses a layout for this many rows; any number then works
 BLOCK = 64
+MIDDLE = 128  # of an unsigned byte
 ROTATION = torch.tensor(hadamard(BLOCK) / BLOCK**0.5, dtype=torch.float32)
 
 
@@ -36,21 +37,33 @@ class Int8Linear(torch.nn.Module):
 
     def __init__(self, linear: torch.nn.Linear) -> None:
         super().__init__()
-        self._weight, self._scales = (each.T for each in _rounded(linear.weight.data))
+        # Without VNNI, pairs of products are summed in 16 bits, which full weights would overflow.
+        most = 127 if torch.cpu.get_capabilities().get("avx512_vnni") else 63
+        weight, scales = _scaled(linear.weight.data, most)
+        self._weight = torch.ops.onednn.qlinear_prepack(weight.round_().to(torch.int8), None)
+        self._scales, self._zeros = scales[:, 0], torch.zeros(len(scales), dtype=torch.long)
+        self._offsets = -MIDDLE * weight.sum(1) * self._scales  # quicker than a zero point
         self._bias = linear.bias
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
-        rounded, scales = _rounded(rows)
-        product = torch._int_mm(rounded, self._weight).float().mul_(scales).mul_(self._scales)
-        return (product if self._bias is None else product.add_(self._bias)).view(
-            *rows.shape[:-1], -1
+        scaled, scales = _scaled(rows, 127)
+        rounded = scaled.add_(MIDDLE + 0.5).to(torch.uint8)
+        weight = self._weight, self._scales, self._zeros, self._offsets
+        product = torch.ops.onednn.qlinear_pointwise(
+            rounded, 1.0, 0, *weight, 1.0, 0, torch.float32, "none", [], ""
         )
+        if self._bias is None:
+            product.mul_(scales)
+        else:
+            torch.addcmul(self._bias, product, scales, out=product)
+        return product.view(*rows.shape[:-1], -1)
 
 
-def _rounded(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+def _scaled(rows: torch.Tensor, most: int) -> tuple[torch.Tensor, torch.Tensor]:
+    """Rotated, and divided by the scales that bring each row within `most` of zero."""
     rotated = (rows.reshape(-1, BLOCK) @ ROTATION).view(-1, rows.shape[-1])
-    scales = rotated.abs().amax(1, keepdim=True).clamp_(min=1e-12) / 127
-    return rotated.div_(scales).round_().to(torch.int8), scales
+    scales = torch.maximum(rotated.amax(1, True), -rotated.amin(1, True)).clamp_(min=1e-12) / most
+    return rotated.div_(scales), scales
 
 
 def replace_linears(
@@ -59,7 +72,7 @@ def replace_linears(
     for name, layer in network.named_children():
         if not isinstance(layer, torch.nn.Linear):
             replace_linears(layer, replacement)
-        elif layer.in_features % BLOCK == 0:
+        elif replacement is not Int8Linear or layer.in_features % BLOCK == 0:
             setattr(network, name, replacement(layer))
 
 

@@ -3,13 +3,17 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import BaseModel
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolVLM-500M-Instruct"
+DEFAULT_EMBEDDER = "facebook/dinov2-small"
 SENTENCE_END = re.compile(r"\w[^.!?]*[.!?]+")
+
+Form = TypeVar("Form", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,10 @@ class Model(Protocol):
         """For each prompt, the log-probability that the answer goes on with each option."""
         ...
 
-    def write(self, prompt: Prompt, max_tokens: int, seed: int | None) -> str:
+    def write(self, prompt: Prompt, max_tokens: int = 40, seed: int | None = None) -> str:
         """What follows the opening, to the end of a sentence. With no seed, the likeliest words."""
+        ...
+
+    def fill(self, prompt: Prompt, form: type[Form], seed: int | None = None) -> Form:
+        """An answer in a flat schema, whose fields are text or `Literal` choices."""
         ...

@@ -36,6 +36,8 @@ def load_pretrained(name: str) -> tuple[Any, Any]:
             "It must be an image-text-to-text model with safetensors weights, in a folder or on "
             "Hugging Face. Check its name and the connection."
         ) from error
+    if not getattr(processor, "chat_template", None) or network.config.is_encoder_decoder:
+        raise ModelError(f"{name} is no chat model, so it cannot be asked questions.")
     return network, processor
 
 

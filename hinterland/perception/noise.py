@@ -1,7 +1,7 @@
 """Errors that a scene can ask for in depth and odometry."""
 
 import math
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,11 @@ class Noise(Settings):
     @property
     def drifts(self) -> bool:
         return bool(self.position_m or self.heading_deg)
+
+    def doubt(self, walked_m: Any) -> tuple[Any, Any]:
+        """The deviations, in metres and degrees, that a straight walk so long leaves."""
+        aside = math.radians(self.heading_deg) ** 2 * walked_m**3 / 3
+        return np.sqrt(self.position_m**2 * walked_m + aside), self.heading_deg * np.sqrt(walked_m)
 
     def on_depth(self, depth: NDArray[np.float32], rng: np.random.Generator) -> NDArray[np.float32]:
         """No hit stays 0, and a hit stays above it."""

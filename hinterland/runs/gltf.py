@@ -63,6 +63,12 @@ def _batches(
         yield from ((things.name, things.batch) for things in solids.things)
 
 
+def linear(colours: np.ndarray) -> np.ndarray:
+    """Opaque, and as glTF reads vertex colours."""
+    light = np.rint(255 * (colours[:, :3] / 255) ** 2.2)
+    return np.column_stack([light, [255] * len(light)]).astype("u1")
+
+
 def _geometry(part: Part, materials: dict[tuple[int, bool], Any]) -> Any:
     if (key := (id(part.texture), part.two_sided)) not in materials:
         materials[key] = trimesh.visual.material.PBRMaterial(
@@ -74,7 +80,6 @@ def _geometry(part: Part, materials: dict[tuple[int, bool], Any]) -> Any:
         )
     uv = None if part.uv is None else part.uv * (1, -1) + (0, 1)
     visual = trimesh.visual.TextureVisuals(uv, materials[key])
-    linear = np.rint(255 * (part.colours[:, :3] / 255) ** 2.2)  # as glTF reads vertex colours
-    visual.vertex_attributes["color"] = np.column_stack([linear, [255] * len(linear)]).astype("u1")
+    visual.vertex_attributes["color"] = linear(part.colours)
     normals = np.where(part.normals.any(axis=1, keepdims=True), part.normals, (0, 0, 1))
     return trimesh.Trimesh(part.vertices, part.faces, None, normals, visual=visual, process=False)

@@ -4,26 +4,30 @@ import math
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import astuple
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
-from hinterland.agents.actions import Action, Deed, Outcome, Say, Wait, from_record, to_record
-from hinterland.agents.controller import TICKS_PER_S, Task
-from hinterland.agents.mind import Decision, Mind, Senses
+from hinterland.agents.actions import Deed, Outcome, Say, from_record, to_record
+from hinterland.agents.controller import TICKS_PER_S
+from hinterland.agents.mind import Decision
+from hinterland.agents.settings import SEEING
 from hinterland.errors import ReplayError
 from hinterland.geometry import Placement, Pose
 from hinterland.keyed import keyed_rng
-from hinterland.models.interface import Model, UnusableAnswer
+from hinterland.models.backends import EMBEDDER, open_backend
+from hinterland.models.calls import KINDS, Backend
+from hinterland.models.settings import Budget, ModelSettings
 from hinterland.perception.camera import View
 from hinterland.perception.frames import Layers
 from hinterland.perception.graphics import Graphics
 from hinterland.perception.hearing import Heard
 from hinterland.runs import deeds
-from hinterland.runs.agent import Agent, make_mind
-from hinterland.runs.journaled import MODEL_CALLS, JournaledModel
+from hinterland.runs.agent import Agent
 from hinterland.runs.record import note_environment, software, stored_scene, stored_world
 from hinterland.runs.sight import Sight
+from hinterland.runs.switchboard import Line, Switchboard
 from hinterland.store.runfile import Event, RunFile
 from hinterland.world.bodies import Bodies
 from hinterland.world.hands import Hands
@@ -41,11 +45,10 @@ class Loop:
     def __init__(
         self,
         run: RunFile,
-        load_model: Callable[[str], Model] | None = None,
+        load_model: Callable[[ModelSettings], Backend] | None = None,
         graphics: Graphics | None = None,
     ) -> None:
         self.run = run
-        self._load_model = load_model or self._load_local_model
         self.on_event: Callable[[Event], None] = lambda event: None
         self.on_heard: Callable[[str, Heard], None] = lambda listener, heard: None
         self.scene = stored_scene(run)
@@ -62,12 +65,12 @@ class Loop:
         self.look_ahead = False
         self._events = 0
         self._torn = False  # an exception cut a tick short
-        self.agents: dict[str, Agent] = {}
-        for agent in self.scene.agents:
-            model = JournaledModel(
-                agent.model, self._load_model, run.journal, agent.name, lambda: self.tick
-            )
-            self.agents[agent.name] = Agent(agent, make_mind(agent, model))
+        budget = Budget(**run.meta("budget") or self.scene.budget.model_dump())
+        self._switchboard = Switchboard(run.journal, load_model or self._open_model, budget)
+        self.agents = {
+            agent.name: Agent(agent, Line(agent.name, self.scene.model_of(agent)))
+            for agent in self.scene.agents
+        }
         if run.last_checkpoint() is None:
             self._lay_out()
         self._recover()
@@ -92,8 +95,10 @@ class Loop:
     def load_models(self) -> None:
         """Now, not at the first decision, so that downloads and failures come before the run."""
         for agent in self.scene.agents:
-            if agent.mind == "vlm":
-                self._load_model(agent.model)
+            if agent.mind in SEEING or agent.describes:
+                self._switchboard.backend(self.scene.model_of(agent))
+            if agent.recognises:
+                self._switchboard.backend(EMBEDDER)
 
     def command(self, name: str, kind: str, request: dict[str, Any]) -> None:
         """An input from outside: an action to `act` on, or a pose to `place` the body in."""
@@ -111,11 +116,8 @@ class Loop:
         """One tick. Returns how the actions ended that did."""
         self._torn = True
         self.obey_journal()
-        due = {n: a.mind for n, a in self.agents.items() if a.mind and not a.task}
-        senses = self._senses(list(due)) if due else {}
-        decisions = {name: self._decide(name, mind, senses[name]) for name, mind in due.items()}
-        for name, decision in decisions.items():
-            self._begin(name, decision)
+        if due := [name for name, agent in self.agents.items() if agent.due]:
+            self._think(due)
         self._decide_deeds()
         ended = {name: outcome for name in self.agents if (outcome := self._move(name))}
         self.tick += 1
@@ -136,7 +138,7 @@ class Loop:
         while (entry := self.run.journal.peek()) and entry.tick <= self.tick:
             if entry.tick < self.tick:
                 raise ReplayError(f"Entry {entry.id} of the journal is never asked for.")
-            if entry.kind in MODEL_CALLS:
+            if entry.kind in KINDS:
                 return
             self.run.journal.take()
             self._obey(entry.agent, entry.kind, entry.request)
@@ -147,31 +149,30 @@ class Loop:
             self.bodies.place(name, **request)
             self._emit(name, "place", "", request)
         else:
-            self._begin(name, Decision(from_record(request)))
+            self.agents[name].begin(action := from_record(request), 0)
+            self._announce(name, Decision(action))
 
-    def _senses(self, names: list[str]) -> dict[str, Senses]:
-        senses = {}
-        for name, (shot, frame) in zip(
-            names, self.sight.frames(names, self.moment, Layers.DEPTH), strict=True
-        ):
-            agent = self.agents[name]
-            heard, agent.heard = tuple(agent.heard), []
+    def _think(self, names: list[str]) -> None:
+        thinkers, frames = {}, self.sight.frames(names, self.moment, Layers.DEPTH)
+        for name, (shot, frame) in zip(names, frames, strict=True):
+            agent, rng = self.agents[name], keyed_rng(self.scene.seed, "mind", name, self.tick)
             view = View(frame.rgb, frame.depth, shot.camera, agent.odometry)
-            senses[name] = Senses(self.time_s, view, heard, agent.outcome)
-        return senses
+            thinkers[name] = partial(agent.think, view, self.time_s, rng)
+        for name, (decision, news) in self._switchboard.together(self.tick, thinkers).items():
+            agent = self.agents[name]
+            if agent.home is None and len(agent.memory.graph):
+                agent.home = self.bodies.poses[name].moved_as(agent.odometry, Pose())
+            for event in news:
+                self._emit(name, *event)
+            if decision:
+                self._announce(name, decision)
 
-    def _decide(self, name: str, mind: Mind, senses: Senses) -> Decision:
-        try:
-            return mind.decide(senses, keyed_rng(self.scene.seed, "mind", name, self.tick))
-        except UnusableAnswer as error:
-            self._emit(name, "invalid", str(error), {})
-            return Decision(Wait(1))
-
-    def _begin(self, name: str, decision: Decision) -> None:
-        action: Action = decision.action
-        record = to_record(action)
+    def _announce(self, name: str, decision: Decision) -> None:
+        """The action that an agent has just begun."""
+        action, record = decision.action, to_record(decision.action)
         event_id = self._emit(name, "action", record.pop("action"), record | decision.reasons)
-        self.agents[name].task = Task(action, event_id)
+        if task := self.agents[name].task:
+            task.cause_id = event_id
         if words := action.text if isinstance(action, Say) else decision.say:
             self._speak(name, words, event_id)
 
@@ -188,17 +189,18 @@ class Loop:
 
     def _move(self, name: str) -> Outcome | None:
         agent = self.agents[name]
-        if agent.task is None:
+        if (task := agent.moving) is None:
             return None
-        stride = agent.task.stride(agent.odometry, agent.settings.body.speed_m_s)
-        stood, reckoned = self.bodies.poses[name], agent.odometry
+        stood, reckoned, memory = self.bodies.poses[name], agent.odometry, agent.memory
+        stride = task.stride(believed := memory.believed(reckoned), agent.settings.body.speed_m_s)
         self.bodies.move(name, *stride)
         agent.odometry = reckoned.moved_as(stood, self.bodies.poses[name])
-        outcome = agent.task.outcome(stride, reckoned, agent.odometry)
+        outcome = task.outcome(stride, believed, memory.believed(agent.odometry))
+        memory.stepped(reckoned, agent.odometry)
         if (noise := agent.settings.noise).drifts:
             rng = keyed_rng(self.scene.seed, "odometry", name, self.tick)
             agent.odometry = noise.on_odometry(reckoned, agent.odometry, rng)
-        return outcome
+        return agent.moved(outcome)
 
     def _decide_deeds(self) -> None:
         tasks = {name: agent.task for name, agent in self.agents.items() if agent.task}
@@ -221,7 +223,7 @@ class Loop:
         if agent.task:
             data = {"why": agent.task.why} if outcome == Outcome.REFUSED else {}
             self._emit(name, "outcome", outcome.value, data, agent.task.cause_id)
-            agent.task, agent.outcome = None, outcome
+            agent.end(outcome)
 
     def _emit(
         self, name: str, kind: str, text: str, data: dict[str, Any], cause_id: int | None = None
@@ -237,6 +239,9 @@ class Loop:
         self._hands.settle_all()
         for agent, (x, y) in zip(self.scene.agents, self.world.starts.values(), strict=True):
             self.bodies.place(agent.name, x, y, agent.heading_deg)
+        for name, kept in (self.run.meta("memories") or {}).items():
+            self.agents[name].memory.inherit(kept["memory"])
+            self.agents[name].home = Pose(*kept["home"])
         self.run.add_poses(0, self.bodies.poses)
         self.run.add_props(0, self.props.resting)
         self._checkpoint()
@@ -265,9 +270,7 @@ class Loop:
         self.obey_journal()
         self._torn = False
 
-    def _load_local_model(self, name: str) -> Model:
-        from hinterland.models.loading import load_model  # imports torch; a replay never does
-
-        model = load_model(name)
-        note_environment(self.run, {f"{name} on": model.device})
+    def _open_model(self, settings: ModelSettings) -> Backend:
+        model = open_backend(settings)
+        note_environment(self.run, {f"{settings.id} on": model.device})
         return model

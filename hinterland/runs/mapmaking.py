@@ -24,6 +24,7 @@ SIDE_PX = 1200
 OVERSAMPLE = 2
 MARGIN_M = 105.0
 LEAST_NAMED_PX = 110  # across a chunk; on a smaller scale, sites are only marked
+MOST_RELIEF_PX = 384  # across a chunk; on a larger scale it is enlarged
 CONTOUR_M = 2.0
 TRAIL, SHALLOWS, DEEPS = (150, 104, 62), (112, 178, 226), (58, 122, 196)
 PAPER, INK = "#f1ead8", "#2b2620"
@@ -52,9 +53,15 @@ class Sheet:
 
 
 def write_map(run: RunFile, path: Path) -> None:
+    with replacing(path, ".png") as partial:
+        true_map(run, np.zeros((0, 2)), MARGIN_M).image.reduce(OVERSAMPLE).save(partial)
+
+
+def true_map(run: RunFile, also: NDArray[np.float64], margin_m: float) -> Sheet:
+    """It takes in every route, and `also` these (n, 2) points."""
     tracks = read_tracks(run)
-    walked = np.concatenate([t.poses[:, :2] for t in tracks.values()] or [np.zeros((1, 2))])
-    side_px, side_m = SIDE_PX * OVERSAMPLE, np.ptp(walked, axis=0).max() + 2 * MARGIN_M
+    walked = np.vstack([also, *([t.poses[:, :2] for t in tracks.values()] or [np.zeros((1, 2))])])
+    side_px, side_m = SIDE_PX * OVERSAMPLE, np.ptp(walked, axis=0).max() + 2 * margin_m
     sheet = Sheet(
         Image.new("RGB", (side_px, side_px), PAPER),
         (walked.min(0) + walked.max(0)) / 2,
@@ -70,9 +77,8 @@ def write_map(run: RunFile, path: Path) -> None:
     speeches = list(run.events("say"))
     for (name, track), colour in zip(tracks.items(), cycle(ROUTE_COLOURS)):
         _draw_route(sheet, name, track, [e.tick for e in speeches if e.agent == name], colour)
-    _draw_key(sheet, side_m)
-    with replacing(path, ".png") as partial:
-        sheet.image.reduce(OVERSAMPLE).save(partial)
+    draw_key(sheet, LEGEND)
+    return sheet
 
 
 def draw_land(
@@ -99,9 +105,9 @@ def draw_land(
 def _draw_relief(sheet: Sheet, chunk: Chunk, i: int, j: int) -> None:
     corners = sheet.px(np.array([[i, j + 1], [i + 1, j]]) * CHUNK_M)
     (left, top), (right, bottom) = np.rint(corners).astype(int).tolist()
-    x_m, y_m = np.meshgrid(
-        np.linspace(0, CHUNK_M, max(2, right - left)), np.linspace(CHUNK_M, 0, max(2, bottom - top))
-    )
+    size = max(2, right - left), max(2, bottom - top)
+    columns, rows = np.minimum(size, MOST_RELIEF_PX)
+    x_m, y_m = np.meshgrid(np.linspace(0, CHUNK_M, columns), np.linspace(CHUNK_M, 0, rows))
     grids = (*np.gradient(chunk.heights_m, NODE_M), chunk.heights_m, chunk.depth_m)
     east, north, heights_m, depth_m = (sample(grid, x_m, y_m) for grid in grids)
     trodden = sample(chunk.trodden / 255, x_m, y_m)
@@ -111,7 +117,8 @@ def _draw_relief(sheet: Sheet, chunk: Chunk, i: int, j: int) -> None:
     ground = np.dstack([sample(layer, x_m, y_m) for layer in np.moveaxis(chunk.colours, 2, 0)])
     colours = mix(0.6 * ground + 88, TRAIL, trodden.clip(0) ** 1.3) * light[..., None]
     colours[depth_m > 0] = mix(SHALLOWS, DEEPS, ramp(depth_m, 0, 2))[depth_m > 0]
-    sheet.image.paste(Image.fromarray(colours.clip(0, 255).astype(np.uint8)), (left, top))
+    picture = Image.fromarray(colours.clip(0, 255).astype(np.uint8))
+    sheet.image.paste(picture.resize(size, Image.Resampling.BILINEAR), (left, top))
 
 
 def _draw_things(sheet: Sheet, tile: Tile) -> None:
@@ -155,12 +162,12 @@ def _draw_route(sheet: Sheet, name: str, track: Track, spoke: list[int], colour:
     sheet.write(points[-1] - (0, 22), name, colour, "mb")
 
 
-def _draw_key(sheet: Sheet, side_m: float) -> None:
+def draw_key(sheet: Sheet, legend: str) -> None:
     side_px, pen = sheet.image.width, sheet.pen
-    bar_m = 5 * 10 ** np.floor(np.log10(side_m / 20))
+    bar_m = 5 * 10 ** np.floor(np.log10(side_px / sheet.px_per_m / 20))
     pen.rectangle((0, side_px - 80, side_px, side_px), PAPER)
     pen.line((40, side_px - 40, end := 40 + bar_m * sheet.px_per_m, side_px - 40), INK, 8)
     sheet.write((end + 16, side_px - 40), f"{bar_m:,.0f} m", anchor="lm")
-    sheet.write((side_px - 40, side_px - 40), LEGEND, anchor="rm")
+    sheet.write((side_px - 40, side_px - 40), legend, anchor="rm")
     pen.polygon((70, 40, 50, 100, 90, 100), INK, PAPER, 3)
     sheet.write((70, 110), "N")

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from hinterland.assets.mesh import Mesh
+from hinterland.errors import InputError
 from hinterland.geometry import Placement
 from hinterland.scenes.grounds import stored_meshes
 from hinterland.scenes.loading import LoadedScene
@@ -33,6 +34,7 @@ log = logging.getLogger("hinterland")
 def create_run(loaded: LoadedScene, folder: Path | None, planned_ticks: int = 0) -> RunFile:
     """The run keeps its meshes, terrain weights and heightmap, so it outlives them all."""
     distinct, grounds = list(dict.fromkeys(loaded.meshes)), loaded.grounds
+    memories = _memories(grounds.earlier, loaded.scene)
     run = RunFile.create(folder)
     run.set_meta("scene", loaded.scene.model_dump())
     run.set_meta("planned_ticks", planned_ticks)
@@ -45,12 +47,43 @@ def create_run(loaded: LoadedScene, folder: Path | None, planned_ticks: int = 0)
     if grounds.earlier:
         with RunFile.snapshot(grounds.earlier) as earlier:
             run.inherit_land(earlier)
+            run.set_meta("memories", memories)
             left = _left_lying(earlier).items()
             run.set_meta(
                 "left_props", [[n, astuple(at)] for n, at in left if n in loaded.inherited]
             )
     run.commit()
     return run
+
+
+def _memories(earlier: Path | None, scene: Scene) -> dict[str, Any]:
+    if not (earlier and scene.world.remember):
+        return {}
+    with RunFile.snapshot(earlier) as run:
+        kept = last_memories(run)
+    memories = {agent.name: kept[agent.name] for agent in scene.agents if agent.name in kept}
+    if not memories:
+        there = ", ".join(kept) or "no one"
+        raise InputError(
+            f"No agent here has a namesake with memories in {earlier}. It has: {there}."
+        )
+    for agent in scene.agents:
+        if agent.name in memories and not agent.recognises:
+            raise InputError(
+                f"{agent.name} could not find the way among old memories. "
+                "Add memory: {recognise: true}."
+            )
+    return memories
+
+
+def last_memories(run: RunFile) -> dict[str, Any]:
+    """Of each agent that has any: its `memory`, and `home`, the true pose where that began."""
+    saved = (run.last_checkpoint() or {"agents": []})["agents"]
+    return {
+        agent["name"]: {"memory": state["memory"], "home": state["home"]}
+        for agent, state in zip(run.meta("scene")["agents"], saved, strict=False)
+        if state["home"]
+    }
 
 
 def _left_lying(run: RunFile) -> dict[str, Placement]:
@@ -65,6 +98,12 @@ def _left_lying(run: RunFile) -> dict[str, Placement]:
 def last_moment(run: RunFile) -> Moment:
     poses = {agent: pose for _, agent, pose in run.poses(run.last_tick)}
     return Moment(poses=poses, props={name: at for _, name, at in run.props()})
+
+
+def set_budget(run: RunFile, calls: int | None, tokens: int | None) -> None:
+    """Those that are given replace the scene's, for good."""
+    given = {key: most for key, most in {"calls": calls, "tokens": tokens}.items() if most}
+    run.set_meta("budget", (run.meta("budget") or run.meta("scene")["budget"]) | given)
 
 
 def stored_scene(run: RunFile) -> Scene:

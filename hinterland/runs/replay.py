@@ -1,6 +1,6 @@
 """Deriving a run again from its scene and journal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
@@ -8,8 +8,11 @@ from typing import NoReturn
 
 from hinterland.agents.controller import TICKS_PER_S
 from hinterland.errors import ReplayError
+from hinterland.models.settings import ModelSettings
 from hinterland.perception.graphics import Graphics
+from hinterland.runs.consent import require_consent
 from hinterland.runs.loop import Loop
+from hinterland.runs.record import stored_scene
 from hinterland.store.runfile import RunFile
 
 
@@ -20,17 +23,19 @@ class Verified:
     inputs: int
 
 
-def _no_model(name: str) -> NoReturn:
-    raise ReplayError(f"The journal ends before the run does: an answer of {name} is missing.")
+def _no_model(model: ModelSettings) -> NoReturn:
+    raise ReplayError(f"The journal ends before the run does: an answer of {model.id} is missing.")
 
 
 def verify_run(
     folder: Path,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
     graphics: Graphics | None = None,
+    allow: Iterable[str] = (),
 ) -> Verified:
     """Run every mind and body again, with no VLM. Raises ReplayError at the first difference."""
     with RunFile.snapshot(folder) as recorded, recorded.copy() as derived:
+        require_consent(stored_scene(recorded), allow, requests=False)
         recorded.journal.check_seals()
         derived.rewind()
         with Loop(derived, _no_model, graphics) as loop:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from hinterland.agents.actions import Command, Deed, Give, Outcome, to_record
 from hinterland.agents.controller import ticks_in
+from hinterland.agents.mind import Remembered
 from hinterland.errors import InputError
 from hinterland.geometry import Pose, matrix
 from hinterland.perception.camera import MOST_PX
@@ -21,6 +22,7 @@ from hinterland.perception.frames import Layers
 from hinterland.perception.graphics import Graphics
 from hinterland.perception.hearing import Heard
 from hinterland.perception.panorama import directions
+from hinterland.runs.consent import require_consent
 from hinterland.runs.loop import Loop
 from hinterland.runs.record import create_run
 from hinterland.scenes.loading import SceneSource, load_scene
@@ -85,8 +87,11 @@ class Simulation:
         *,
         renderer: str = "auto",
         gpu: int | None = None,
+        allow: Iterable[str] = (),
     ) -> None:
         graphics, loaded = Graphics(renderer, gpu), load_scene(scene)
+        if not isinstance(scene, Mapping):  # a dict is the program's own word
+            require_consent(loaded.scene, [allow] if isinstance(allow, str) else allow)
         self._process = os.getpid()
         with ExitStack() as stack:
             run = stack.enter_context(create_run(loaded, None if out is None else Path(out)))
@@ -196,6 +201,11 @@ class Simulation:
                 frame.normals if normals else None,
             )
         return seen
+
+    def places(self, name: str) -> list[Remembered]:
+        """Those that an agent remembers. The first is its home."""
+        memory = self._ready(name).agents[name].memory
+        return [Remembered.of(memory, number) for number in range(len(memory.graph))]
 
     def panorama(self, name: str, width: int = 1024) -> Panorama:
         loop = self._ready(name)

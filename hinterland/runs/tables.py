@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from hinterland.agents.controller import TICKS_PER_S
-from hinterland.runs.journaled import MODEL_CALLS
+from hinterland.models.calls import KINDS
 from hinterland.runs.outputs import replacing
 from hinterland.store.runfile import RunFile
 
@@ -16,12 +16,12 @@ _json = partial(json.dumps, ensure_ascii=False)
 
 
 def write_tables(run: RunFile, folder: Path) -> None:
-    _write(
+    write_table(
         folder / "poses.csv",
         "time_s agent x y z heading_deg",
         ((tick / TICKS_PER_S, agent, *astuple(pose)) for tick, agent, pose in run.poses()),
     )
-    _write(
+    write_table(
         folder / "props.csv",
         "time_s prop x y z qx qy qz qw holder",
         (
@@ -29,7 +29,7 @@ def write_tables(run: RunFile, folder: Path) -> None:
             for tick, name, at in run.props()
         ),
     )
-    _write(
+    write_table(
         folder / "events.csv",
         "id cause_id time_s agent kind text data",
         (
@@ -37,17 +37,18 @@ def write_tables(run: RunFile, folder: Path) -> None:
             for e in run.events()
         ),
     )
-    _write(
+    write_table(
         folder / "model_calls.csv",
-        "id time_s agent model kind valid wall_s request answer",
+        "id time_s agent model kind valid wall_s request answer prompt_tokens answer_tokens",
         (
             (
                 *(call.id, call.tick / TICKS_PER_S, call.agent, call.request["model"], call.kind),
                 *(call.answer["valid"], round(call.wall_s, 3)),
                 *(_json(call.request), _json(call.answer["value"])),
+                *(call.answer["prompt_tokens"], call.answer["answer_tokens"]),
             )
             for call in run.journal
-            if call.kind in MODEL_CALLS
+            if call.kind in KINDS
         ),
     )
 
@@ -58,7 +59,7 @@ def _inert(cell: object) -> object:
     return f"'{cell}" if risky else cell
 
 
-def _write(path: Path, header: str, rows: Iterable[Sequence[object]]) -> None:
+def write_table(path: Path, header: str, rows: Iterable[Sequence[object]]) -> None:
     with replacing(path, ".csv") as part, part.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(header.split())

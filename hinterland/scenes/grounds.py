@@ -51,8 +51,14 @@ def move_into(
     """The scene in an earlier run's world. Its objects join those there, or replace namesakes."""
     with RunFile.snapshot(earlier) as run:
         before, kept_meshes = Scene.model_validate(run.meta("scene")), stored_meshes(run)
-    world = before.world.model_copy(update={"seed": before.world_seed, "from_run": str(earlier)})
-    for key in sorted(stated.model_fields_set - {"from_run"}):
+    world = before.world.model_copy(
+        update={
+            "seed": before.world_seed,
+            "from_run": str(earlier),
+            "remember": scene.world.remember,
+        }
+    )
+    for key in sorted(stated.model_fields_set - {"from_run", "remember"}):
         if getattr(stated, key) != (theirs := getattr(world, key)):
             raise InputError(f"the world of {earlier} has {key}: {theirs}. Leave {key} out.")
     names = {thing.name.casefold() for thing in scene.objects}

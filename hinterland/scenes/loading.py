@@ -42,8 +42,10 @@ def load_scene(
     mind: str | None = None,
     model: str | None = None,
     world: Path | None = None,
+    server: str | None = None,
+    remember: bool = False,
 ) -> LoadedScene:
-    """`mind` and `model` replace those of every agent, and the run `world` replaces that block.
+    """`mind`, `model` and `server` are given to every agent. The run `world` replaces that block.
 
     Files named in a dict are found from the working folder.
     """
@@ -60,7 +62,13 @@ def load_scene(
     changed: dict[str, Any] = scene.model_dump() | ({} if seed is None else {"seed": seed})
     for agent in changed["agents"]:
         agent |= {k: value for k, value in [("mind", mind), ("model", model)] if value is not None}
+        if server is not None:
+            stated_model = changed["models"].get(agent["model"], {"id": agent["model"]})
+            changed["models"][agent["model"]] = stated_model | {"server": server}
+    changed["world"]["remember"] |= remember
     scene = _validate("options", changed)
+    if scene.world.remember and not world:
+        raise InputError("To remember, agents need an earlier run: give --world or world.from_run.")
 
     meshes: list[Mesh] = []
     mistakes: list[Mistake] = []

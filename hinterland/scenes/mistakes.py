@@ -7,6 +7,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 
 from hinterland.errors import InputError
+from hinterland.models.settings import ModelSettings
 from hinterland.scenes.scene import Scene
 
 MOST_LISTED = 20
@@ -53,8 +54,8 @@ def _wording(error: Any) -> str:
 def _keys_at(location: Location) -> list[str]:
     block: type[BaseModel] = Scene
     for key in location:
-        if isinstance(key, str):
-            annotation: Any = block.model_fields[key].annotation
+        if key in block.model_fields and block is not ModelSettings:
+            annotation: Any = block.model_fields[str(key)].annotation
             block = (get_args(annotation) or (annotation,))[-1]
     return list(block.model_fields)
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from hinterland.agents.settings import AgentSettings
+from hinterland.agents.settings import SEEING, AgentSettings, MemorySettings
+from hinterland.models.settings import Budget, ModelSettings
 from hinterland.perception.camera import Camera
 from hinterland.perception.noise import Noise
 from hinterland.settings import Settings
@@ -22,6 +23,20 @@ class SceneAgent(AgentSettings):
     camera: Camera = Camera()
     body: BodySettings = BodySettings()
     noise: Noise = Noise()
+    memory: MemorySettings = MemorySettings()
+
+    @property
+    def recognises(self) -> bool:
+        return self.mind in SEEING if self.memory.recognise is None else self.memory.recognise
+
+    @property
+    def describes(self) -> bool:
+        return self.mind in SEEING if self.memory.describe is None else self.memory.describe
+
+    @property
+    def remembers(self) -> bool:
+        blind = self.mind in ("random", "external")
+        return not blind or bool(self.memory.keep) or self.recognises or self.describes
 
     def within(self, blocks: dict[str, Any]) -> "SceneAgent":
         def given(block: str) -> dict[str, Any]:
@@ -37,7 +52,8 @@ class SceneAgent(AgentSettings):
             )
         camera = Camera(**{"eye_height_m": size * Camera().eye_height_m} | given("camera"))
         noise = Noise(**given("noise"))
-        return self.model_copy(update={"camera": camera, "body": body, "noise": noise})
+        own = {"camera": camera, "body": body, "noise": noise}
+        return self.model_copy(update=own | {"memory": MemorySettings(**given("memory"))})
 
 
 class Scene(Settings):
@@ -49,6 +65,9 @@ class Scene(Settings):
     camera: Camera = Camera()
     body: BodySettings = BodySettings()
     noise: Noise = Noise()
+    memory: MemorySettings = MemorySettings()
+    models: dict[str, ModelSettings] = Field({}, max_length=100)
+    budget: Budget = Budget()
     agents: list[SceneAgent] = Field([], max_length=1000)
     hearing: HearingSettings = HearingSettings()
 
@@ -78,6 +97,9 @@ class Scene(Settings):
         if sum(thing.prop for thing in objects) > MOST_PROPS:
             raise ValueError(f"at most {MOST_PROPS} can be props")
         return objects
+
+    def model_of(self, agent: AgentSettings) -> ModelSettings:
+        return self.models.get(agent.model) or ModelSettings(id=agent.model)
 
     @property
     def world_seed(self) -> int:

@@ -194,8 +194,9 @@ class RunFile:
         self._db.execute("REPLACE INTO checkpoints VALUES (?, ?)", (tick, self.blobs.pack(state)))
         self.commit()
 
-    def last_checkpoint(self) -> Any:
-        return self._value("SELECT state FROM checkpoints ORDER BY tick DESC LIMIT 1")
+    def last_checkpoint(self, until: float = math.inf) -> Any:
+        query = "SELECT state FROM checkpoints WHERE tick <= ? ORDER BY tick DESC LIMIT 1"
+        return self._value(query, until)
 
     def rewind(self) -> None:
         """Forget all that follows from the journal, so that a snapshot can derive it afresh."""

@@ -48,6 +48,7 @@ class WorldSettings(Settings):
     ] = "diffusion"
     scatter: bool = True
     from_run: str | None = None
+    remember: bool = False  # agents keep what their namesakes knew in that run
 
 
 class ObjectSettings(Settings):

@@ -1,24 +1,5 @@
-import json
-import sys
-
 import pytest
-from support import edit, flat
-
-from hinterland.cli.main import main
-
-
-@pytest.fixture
-def hinterland(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "scene.yaml").write_text(json.dumps(flat(mind="frontier")))
-
-    def command(line):
-        monkeypatch.setattr(sys, "argv", ["hinterland", *line.split()])
-        with pytest.raises(SystemExit) as exit:
-            main()
-        return exit.value.code, *capsys.readouterr()
-
-    return command
+from support import edit
 
 
 def test_the_forest_runs_end_to_end_with_the_real_models(hinterland, tmp_path):
@@ -56,7 +37,7 @@ def test_outputs_can_be_made_later_and_the_run_taken_further(hinterland, tmp_pat
     [
         ("run forrest", "nor a built-in scene (forest)"),
         ("run scene.yaml --seconds 0", "--seconds"),
-        ("run scene.yaml --mind genius", "'frontier'"),
+        ("run scene.yaml --mind genius", "module:Class"),
         ("run scene.yaml --out r --mind vlm --model ./no/such/folder", "Cannot load the model"),
         ("run scene.yaml --out scene.yaml", "Cannot make a run"),
         ("video nowhere", "is not a run"),

@@ -46,9 +46,10 @@ def test_tables_have_their_columns_and_speech_is_no_formula(run, tmp_path):
 
 
 def test_every_model_call_is_exported_with_its_prompts(tmp_path):
-    record(flat(mind="vlm", goal="Find the well."), 1, out=tmp_path)
+    well = {"asset": "well", "at": [0, 8]}
+    record(flat(well, mind="vlm", goal="Find the well."), 0.1, out=tmp_path)
     with RunFile.snapshot(tmp_path) as run:
         write_tables(run, tmp_path)
     calls = rows(tmp_path / "model_calls.csv")
-    assert [call["kind"] for call in calls] == ["score", "write", "write"]
-    assert "a well" in json.loads(calls[0]["request"])["prompts"][0]["text"]
+    assert [call["kind"] for call in calls] [:3] == ["embed", "write", "score"]
+    assert "a well" in json.loads(calls[2]["request"])["prompts"][0]["text"]

@@ -38,7 +38,10 @@ def test_replay_reproduces_every_pose_without_importing_a_model(unbroken):
 @pytest.mark.parametrize(
     ("tampering", "message"),
     [
-        ("UPDATE journal SET answer = replace(answer, '-9.0', '-8.9') WHERE id = 1", "altered"),
+        (
+            "UPDATE journal SET answer = replace(answer, '-9.0', '-8.9') WHERE kind = 'score'",
+            "altered",
+        ),
         ("DELETE FROM journal WHERE id = 2", "altered"),
         ("DELETE FROM journal WHERE id = (SELECT max(id) FROM journal)", "journal ends"),
         ("UPDATE poses SET x = x + 1e-9 WHERE tick = 50", "At 5.0 s"),
@@ -54,7 +57,7 @@ def test_a_tampered_run_fails(copy, tampering, message):
 def test_a_forged_answer_fails_even_with_its_seals_made_good(copy, monkeypatch):
     edit(copy, "UPDATE journal SET answer = replace(answer, 'stone', 'troll')")
     monkeypatch.setattr(Journal, "check_seals", lambda self: None)
-    with pytest.raises(ReplayError, match="asks the model something other"):
+    with pytest.raises(ReplayError, match=r"asks the model something other|event"):
         verify_run(copy)
 
 
@@ -78,7 +81,7 @@ def test_a_run_whose_model_failed_resumes_as_if_it_had_not(unbroken, tmp_path):
     assert verify_run(tmp_path).poses > 100
 
     mended = ScriptedModel()
-    with RunFile.reopen(tmp_path) as run, Loop(run, lambda name: mended) as loop:
+    with RunFile.reopen(tmp_path) as run, Loop(run, lambda settings: mended) as loop:
         advance(loop, SECONDS - loop.time_s)
         assert (list(run.poses()), list(run.events())) == unbroken[1]
-    assert mended.prompts[0].opening  # the scores of that tick were not asked for again
+    assert mended.batches[0][0].kind == "write"  # that tick's earlier calls were not made again

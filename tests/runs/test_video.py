@@ -72,7 +72,7 @@ def test_a_grid_shows_each_agents_own_view_and_words(run, tmp_path):
 
 
 def test_the_minimap_and_the_choices_are_drawn_only_when_asked_for(tmp_path):
-    record(flat(mind="vlm", goal="Find the well."), 0.1, out=tmp_path)
+    record(flat(mind="vlm"), 0.1, out=tmp_path)
     with RunFile.snapshot(tmp_path) as run:
         plain, mapped, scored = (
             filmed(run, tmp_path / "a.mp4", captions=False, **SMALL, **option)[0]

@@ -113,6 +113,7 @@ class Choices:
             )
             xy = np.array(left + right[-2::-1])
             z = self._terrain.heights(*xy.T) + self._terrain.depths(*xy.T)
-            text = f"goal {expit(each['goal']):.0%}\nnew {each['newness']:.0%}"
+            goal = [f"goal {expit(each['goal']):.0%}"] if "goal" in each else []
+            text = "\n".join(goal + [f"new {each.get('newness', 0):.0%}"] * ("newness" in each))
             self._arrows.append((np.column_stack([xy, z]), text, n == action.data.get("chosen")))
         self._arrows.sort(key=lambda arrow: arrow[2])  # the chosen one goes on top

@@ -1,0 +1,1 @@
+"""What one agent remembers of the land, from its own senses alone."""

@@ -1,0 +1,28 @@
+"""A file alone never runs code or sends a request. The user names each such thing."""
+
+import shlex
+from collections.abc import Iterable
+
+from hinterland.agents.settings import MINDS
+from hinterland.errors import InputError
+from hinterland.scenes.scene import Scene
+
+
+def needs_consent(scene: Scene, requests: bool = True) -> dict[str, str]:
+    """Each mind and server, with what would be done. A replay sends no `requests`."""
+    wanted = {a.mind: f"run the code of {a.mind}" for a in scene.agents if a.mind not in MINDS}
+    for model in map(scene.model_of, scene.agents if requests else ()):
+        if model.server:
+            wanted[model.server] = f"send pictures, and any {model.key_name}, to {model.server}"
+    return wanted
+
+
+def require_consent(scene: Scene, allowed: Iterable[str | None], requests: bool = True) -> None:
+    wanted = needs_consent(scene, requests)
+    named = {each.strip().rstrip("/") for each in allowed if each}
+    if missing := [each for each in wanted if each not in named]:
+        flags = " ".join(f"--allow {shlex.quote(each)}" for each in missing)
+        raise InputError(
+            f"This scene would {', and '.join(map(wanted.__getitem__, missing))}. "
+            f"If you trust it, add {flags} (in Python, allow={missing})."
+        )

@@ -1,0 +1,1 @@
+"""Seeded episodes that measure a mind against the truth."""
