@@ -8,7 +8,7 @@ demo: setup
 
 test: .venv/installed .venv/validator
 	@sh scripts/install-graphics.sh $(BIN)/python mesh
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/installed
 	$(BIN)/ruff check .

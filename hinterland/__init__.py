@@ -1,6 +1,18 @@
 """Agents that see, walk and talk in an endless world grown by a diffusion model."""
 
-from hinterland.agents.actions import Drop, Give, GoTo, Outcome, PickUp, Push, Say, Turn, Wait, Walk
+from hinterland.agents.actions import (
+    Drop,
+    Gesture,
+    Give,
+    GoTo,
+    Outcome,
+    PickUp,
+    Push,
+    Say,
+    Turn,
+    Wait,
+    Walk,
+)
 from hinterland.agents.mind import Decision, Mind, Remembered, Senses
 from hinterland.errors import HinterlandError
 from hinterland.models.interface import Prompt
@@ -10,6 +22,7 @@ from hinterland.runs.simulation import Labels, Observation, Panorama, PropState,
 __all__ = [
     "Decision",
     "Drop",
+    "Gesture",
     "Give",
     "GoTo",
     "Heard",

@@ -49,7 +49,9 @@ def hinterland(tmp_path, monkeypatch, capsys):
     (tmp_path / "scene.yaml").write_text(json.dumps(flat(mind="frontier")))
 
     def command(line):
-        monkeypatch.setattr(sys, "argv", ["hinterland", *line.split()])
+        monkeypatch.setattr(
+            sys, "argv", ["hinterland", *(line.split() if isinstance(line, str) else line)]
+        )
         with pytest.raises(SystemExit) as exit:
             main()
         return exit.value.code, *capsys.readouterr()

@@ -1,7 +1,10 @@
 """Scenes and a scripted model that many tests share."""
 
 import base64
+import json
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -15,6 +18,10 @@ from hinterland.runs.record import create_run
 from hinterland.scenes.loading import load_scene
 
 SHARED = Path(__file__).parents[2] / "shared"
+VALIDATOR = Path(sys.prefix) / "validator/node_modules/gltf-validator"
+VALIDATE = """require(process.argv[1])
+    .validateBytes(new Uint8Array(require("fs").readFileSync(process.argv[2])))
+    .then((report) => console.log(JSON.stringify(report.issues.messages)))"""
 COLOURS = {"red": (220, 30, 30), "blue": (30, 30, 220)}
 
 
@@ -22,6 +29,16 @@ def shared(name):
     if not (SHARED / name).exists():
         pytest.skip(f"the outside sample {name} is not here")
     return SHARED / name
+
+
+def khronos_issues(path):
+    """The errors and warnings of Khronos's glTF validator."""
+    if not VALIDATOR.exists():
+        pytest.skip("the validator is not here: `make test` installs it where there is npm")
+    done = subprocess.run(
+        ["node", "-e", VALIDATE, VALIDATOR, path], capture_output=True, check=True
+    )
+    return [issue for issue in json.loads(done.stdout) if issue["severity"] < 2][:5]
 
 
 def flat(*objects, mind="external", goal="", **blocks):

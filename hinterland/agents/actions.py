@@ -86,6 +86,17 @@ class Say:
 
 
 @dataclass(frozen=True)
+class Gesture:
+    """For two seconds: "wave", or "point" straight ahead."""
+
+    kind: str
+
+    def __post_init__(self) -> None:
+        if self.kind not in ("wave", "point"):
+            raise InputError(f'Gesture needs "wave" or "point", not {self.kind!r}.')
+
+
+@dataclass(frozen=True)
 class _Aimed:
     target: Target = None
 
@@ -149,7 +160,7 @@ class Follow:
 
 
 Deed = PickUp | Drop | Push | Give
-Command = Walk | Turn | Wait | Say | GoTo | Deed  # what a program may ask for
+Command = Walk | Turn | Wait | Say | Gesture | GoTo | Deed  # what a program may ask for
 Action = Command | Follow
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from hinterland.agents.actions import (
     Action,
     Follow,
+    Gesture,
     Outcome,
     Say,
     Turn,
@@ -22,6 +23,7 @@ from hinterland.geometry import Pose
 TICKS_PER_S = 10
 TURN_DEG = 90 / TICKS_PER_S
 CHARS_PER_S = 15
+GESTURE_S = 2.0
 LOOK_AHEAD_M = 1.0
 ARRIVED_M = 0.3
 LEAST_HEADWAY = 0.25  # of a stride; any less is being blocked
@@ -98,6 +100,9 @@ class Task:
             case Say(text):
                 self.done += 1
                 finished = self.done >= ticks_in(len(text) / CHARS_PER_S)
+            case Gesture():
+                self.done += 1
+                finished = self.done >= ticks_in(GESTURE_S)
             case Follow(route, face):
                 self.arrived |= after.distance_to(*route[-1]) < ARRIVED_M
                 finished = self.arrived and (not face or abs(after.bearing_to(*face)) < 1)

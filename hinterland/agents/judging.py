@@ -34,6 +34,10 @@ HOPELESS = -3.8  # for what was seen clearly
 NEARER, ASIDE_DEG = 1.5, 55.0  # how a view must differ from the last to be scored again
 CLEAR_DEG = 10.0  # across a thing, for a good look
 NAME_TOKENS = 5
+# The model's own name for a thing is no rival to a word for the same, or to a wider word.
+HOUSES, ROCKS = {"house", "cottage", "cabin", "hut", "home", "inn"}, {"rock", "stone", "boulder"}
+ALSO_CALLED = dict.fromkeys(HOUSES, HOUSES) | dict.fromkeys(ROCKS, ROCKS)
+ALSO_CALLED["building"] = HOUSES | {"castle", "tower", "church", "barn", "windmill", "lighthouse"}
 
 
 @dataclass(frozen=True)
@@ -140,7 +144,8 @@ class Judge:
             return odds
         written = self._model.write(Prompt(crop, fill("what"), close=True), NAME_TOKENS)
         name = " ".join(re.findall(r"[^\W\d]+", re.split(r"[.,\n]", written.strip())[0].lower()))
-        if not name or any(name in thing.lower() for thing in sought):
+        words = " ".join(sought).lower()
+        if name in words or any(name in ALSO_CALLED.get(word, ()) for word in words.split()):
             return odds
         question = fill("sought", thing=indefinite(name if name.startswith("a ") else f"a {name}"))
         rival = CLOSE[0] * (self._yes([crop], [question], True)[0, 0] - 1) + CLOSE[1]

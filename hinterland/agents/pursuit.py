@@ -21,6 +21,7 @@ SLACK_M = 3.0
 DOUBTFUL = -1.7
 MOST_SIDES = 3
 ROUND_DEG = 65.0
+LANDMARK, BERTH_M = 0.3, 4.5  # how striking a thing is that is given so wide a berth
 MOST_LEGS = 8
 BESIDE_M, NEAR_ENOUGH_M = 0.8, 1.5
 LAST_LEG_M = 8.0
@@ -89,8 +90,19 @@ class Pursuit:
         facing = Pose(x, y, 0, body.heading_deg + body.bearing_to(x, y) + 180)
         routes = [prospect.toward(*facing.ahead(within_m, side * ROUND_DEG), 1) for side in (1, -1)]
         route = min(routes, key=length_m) if row["sides"] < 2 and self.legs % 2 else routes[0]
+        if self._strays(route, scores, senses):
+            route = next((r for r in routes if not self._strays(r, scores, senses)), route)
         self.legs += 1 + (not seen)
         return Follow(route.tolist(), [x, y])
+
+    def _strays(self, route: np.ndarray, scores: Scores, senses: Senses) -> bool:
+        """Whether it leads up to some other landmark, which would block the view."""
+        others = scores.rows["striking"] > LANDMARK
+        others[self.number] = False
+        xy = scores.positions(senses.memory.part)
+        own = np.hypot(*(xy - xy[self.number]).T) < scores.rows["radius_m"][self.number] + BERTH_M
+        gaps_m = np.linalg.norm(xy[:, None] - route[len(route) // 2 :], axis=2).min(axis=1)
+        return bool((others & ~own & (gaps_m < scores.rows["radius_m"] + BERTH_M)).any())
 
     def _beside(self, senses: Senses, middle: list[float]) -> Action:
         prospect = senses.prospect

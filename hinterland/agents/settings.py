@@ -30,7 +30,7 @@ class MemorySettings(Settings):
 
 class AgentSettings(Settings):
     name: Name
-    at: Annotated[list[Coordinate], Field(min_length=2, max_length=2)] | None = None
+    at: Annotated[list[Coordinate], Field(min_length=2, max_length=3)] | None = None
     heading_deg: float = 0.0
     persona: Prose = ""
     goal: Prose = ""

@@ -29,6 +29,7 @@ from hinterland.models.interface import Model
 
 THINGS = 6  # picked out of a view
 DULL = -0.5  # of things with less allure than this, only a view's first is asked about
+FEW = 3  # things, of which none is too dull to ask about before setting out
 LEAD, ROAMING_LEAD = -1.9, 0.5  # the odds from which a thing is worth walking to
 LEAD_M = 25.0  # of walking, which is worth 1 in log-odds
 LOYALTY = 0.7
@@ -122,7 +123,8 @@ class VlmMind(Errands):
         things = self._eye.things(senses.view, THINGS, watched)
         glimpses = judge.glimpses(things, senses.view, pursuit.number if pursuit else None)
         due = [n for n, each in enumerate(glimpses) if judge.is_news(each)]
-        due = [n for n in due if n == 0 or glimpses[n].allure > DULL]
+        if len(glimpses) > FEW or senses.memory.walked_m:
+            due = [n for n in due if n == 0 or glimpses[n].allure > DULL]
         if pursuit and pursuit.found:
             due = []
         elif pursuit and sought and things and things[0].watched:

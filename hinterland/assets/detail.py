@@ -31,7 +31,8 @@ def levels(mesh: Mesh) -> tuple[Level, ...]:
         whole, last = mesh.corners, Level(0.0, mesh)
         thinning = max(THINNING, (mesh.triangles / FEWEST_TRIANGLES) ** (0.99 / MOST_LEVELS))
         while len(made) < MOST_LEVELS and last.mesh.triangles >= thinning * FEWEST_TRIANGLES:
-            thinned = Mesh(tuple(_thinned(part, thinning) for part in last.mesh.parts))
+            parts = tuple(_thinned(part, thinning) for part in last.mesh.parts)
+            thinned = Mesh(parts, posed_m=1.1 * mesh.posed_m)
             if thinned.triangles > 0.7 * last.mesh.triangles:
                 break
             error_m = max(_strays_m(whole, thinned.corners), _strays_m(thinned.corners, whole))
@@ -62,13 +63,14 @@ def _thinned(part: Part, thinning: float) -> Part:
     _, under = KDTree(part.vertices[part.faces].mean(axis=1)).query(corners.mean(axis=1))
     wanted = np.column_stack([corners.reshape(-1, 3), apart[part.faces[under, 0]].repeat(3)])
     _, source = KDTree(np.column_stack([part.vertices, apart])).query(wanted)
+    thinned = part.taking(source, np.arange(len(source)).reshape(-1, 3))
+    if part.joints is not None and part.weights is not None:  # corners that meet must move alike
+        _, nearest = KDTree(part.vertices).query(corners.reshape(-1, 3))
+        thinned = replace(thinned, joints=part.joints[nearest], weights=part.weights[nearest])
     return replace(
-        part,
+        thinned,
         vertices=corners.reshape(-1, 3),
         normals=normals.repeat(3, axis=0).astype(np.float32),
-        colours=part.colours[source],
-        faces=np.arange(3 * len(corners), dtype=np.uint32).reshape(-1, 3),
-        uv=None if part.uv is None else part.uv[source],
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hinterland.assets.mesh import Mesh
+from hinterland.assets.mesh import Bones, Mesh
 from hinterland.geometry import Vector, rotation
 
 Colour = tuple[float, float, float]
@@ -58,6 +58,7 @@ class Batch:
     range_m: float = np.inf  # things shrink from view as they near this
     casts_shadow: bool = True
     orientations: NDArray[np.float64] | None = None  # (n, 4) quaternions, in place of headings
+    bones: Bones | None = None  # float32, for a figure
 
 
 @dataclass(frozen=True, eq=False)

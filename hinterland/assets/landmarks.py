@@ -143,11 +143,3 @@ def campfire(rng: Generator) -> Iterator[Shape]:
     yield heart.painted("#ff6a14", glow=1)
     for spark in rng.uniform([-0.4, -0.4, 1.3], [0.4, 0.4, 2.1], (7, 3)):
         yield box((0.03, 0.03, 0.04), "#ffb13b").painted(glow=1).at(*spark)
-
-
-def figure(rng: Generator) -> Iterator[Shape]:
-    """The robed walker as whom agents see one another."""
-    yield lathe([(0, 0), (0.3, 0), (0.2, 1.0), (0.23, 1.38), (0, 1.5)], 8, "#41468f")
-    yield lump((0.12, 0.12, 0.14), "#e2b48f", rng).at(z=1.58)
-    yield lathe([(0, 1.15), (0.1, 1.5), (0, 1.55)], 6, "#e4e4e0").at(y=0.14)
-    yield lathe([(0, 1.67), (0.29, 1.66), (0.13, 1.72), (0, 2.15)], 8, "#363a7a")

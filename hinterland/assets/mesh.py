@@ -1,7 +1,7 @@
 """A mesh as plain arrays: in metres, z up, facing north, standing on z = 0."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,18 @@ from hinterland.geometry import Vector
 HEAD_M = 2.0
 FIRE_PER_M = 12.0
 MOST_SEARCHED = 20_000  # triangles
+MOST_JOINTS = 1024
+PER_VERTEX = ("vertices", "normals", "colours", "uv", "joints", "weights")
+
+Bones = NDArray[np.floating]  # (joints, 3, 4): how each joint has moved from rest
+
+
+def skinned(
+    points: np.ndarray, joints: np.ndarray, weights: np.ndarray, bones: Bones
+) -> np.ndarray:
+    """(n, 3) points, each following four joints by their weights."""
+    blended = np.einsum("nk,nkij->nij", weights, bones[joints])
+    return np.einsum("nij,nj->ni", blended[..., :3], points) + blended[..., 3]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +39,22 @@ class Part:
     texture: NDArray[np.uint8] | None = None  # (height, width, 4)
     two_sided: bool = False
     water: bool = False
+    joints: NDArray[np.uint16] | None = None  # (n, 4), in a figure
+    weights: NDArray[np.float32] | None = None  # (n, 4), with a sum of 1
+
+    def taking(self, rows: np.ndarray, faces: np.ndarray) -> "Part":
+        """With only these of its vertices."""
+        columns = {key: getattr(self, key) for key in PER_VERTEX}
+        taken = {key: column[rows] for key, column in columns.items() if column is not None}
+        return replace(self, faces=faces.astype(np.uint32), **taken)
+
+    def posed(self, bones: Bones | None) -> "Part":
+        if bones is None or self.joints is None or self.weights is None:
+            return self
+        vertices = skinned(self.vertices, self.joints, self.weights, bones)
+        normals = skinned(self.normals, self.joints, self.weights, bones * (1, 1, 1, 0))
+        normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-9)
+        return replace(self, vertices=vertices, normals=normals)
 
     @property
     def cutout(self) -> bool:
@@ -46,6 +74,7 @@ class Level:
 class Mesh:
     parts: tuple[Part, ...]
     coarser: tuple[Level, ...] = ()  # given by a maker who knows better than `detail.levels`
+    posed_m: float = 0.0  # of a figure: `sphere_m` in any pose
 
     @cached_property
     def triangles(self) -> int:
@@ -66,7 +95,8 @@ class Mesh:
     def sphere_m(self) -> float:
         """The radius of the sphere that holds it, about the middle of its bounds."""
         middle = self.bounds.mean(axis=0)
-        return max(float(np.linalg.norm(p.vertices - middle, axis=1).max()) for p in self.parts)
+        radii_m = (float(np.linalg.norm(p.vertices - middle, axis=1).max()) for p in self.parts)
+        return max(self.posed_m, *radii_m)
 
     @cached_property
     def fire(self) -> tuple[float, ...]:
@@ -102,6 +132,21 @@ class Mesh:
             return True
         limits = np.array([*high, -low[0], -low[1], -low[2]], np.float32)
         return bool((self._boxes <= limits[:, None]).all(axis=0).any())
+
+    def moved(self, by: NDArray[np.float64]) -> "Mesh":
+        """By a (4, 4) matrix that does not mirror it."""
+        parts = []
+        for part in self.parts:
+            vertices = part.vertices @ by[:3, :3].T + by[:3, 3]
+            normals = part.normals @ np.linalg.inv(by[:3, :3])
+            normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-9)
+            parts.append(
+                replace(part, vertices=vertices.astype("f4"), normals=normals.astype("f4"))
+            )
+        return Mesh(tuple(parts))
+
+    def scaled(self, by: float | Vector) -> "Mesh":
+        return self.moved(np.diag([*np.broadcast_to(by, 3), 1.0]))
 
     def to_record(self) -> list[dict[str, Any]]:
         return [vars(part) for part in self.parts]

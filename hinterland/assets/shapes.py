@@ -75,7 +75,7 @@ def cross(a: NDArray[np.float64], b: NDArray[np.float64]) -> NDArray[np.float64]
     return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx]).T
 
 
-def facing(triangles: NDArray[np.float64]) -> NDArray[np.float64]:
+def facing(triangles: np.ndarray) -> NDArray[np.float64]:
     """(n, 3) normals, each as long as twice its triangle's area."""
     return cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
 
@@ -123,6 +123,13 @@ def rings_of(profile: Profile, sides: int) -> NDArray[np.float64]:
 def lathe(profile: Profile, sides: int, colour: str) -> Shape:
     """(radius, height) points, from the bottom up, turned about z."""
     return loft(rings_of(profile, sides), colour)
+
+
+def sphere(radius: float, colour: str, sides: int = 8) -> Shape:
+    """About the origin."""
+    angles = np.linspace(-np.pi / 2, np.pi / 2, sides // 2 + 3)[1:-1]
+    girth = [(radius * np.cos(angle), radius * np.sin(angle)) for angle in angles]
+    return lathe([(0, -radius), *girth, (0, radius)], sides, colour)
 
 
 def _frame(direction: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -1,5 +1,6 @@
 """The commands and their options."""
 
+import logging
 import math
 import sqlite3
 import sys
@@ -16,6 +17,7 @@ from hinterland.cli.display import console, errors, progress, show_speech
 from hinterland.cli.doctor import examine
 from hinterland.cli.evaluating import evaluation
 from hinterland.cli.filming import video
+from hinterland.cli.making import asset, assets, new, rig
 from hinterland.cli.options import Allow, Belief, Gpu, MaxCalls, MaxTokens, Renderer, Run, Server
 from hinterland.cli.running import free_folder, play, present
 from hinterland.cli.training import train
@@ -186,12 +188,14 @@ def export(
 
 app.command("eval")(evaluation)
 app.command()(train)
+for command in (new, asset, assets, rig):
+    app.command()(command)
 
 
 @app.command()
 def check(scene: Scene) -> None:
     """Check a scene and the files that it names, loading no model."""
-    checked = load_scene(scene).scene
+    checked = load_scene(scene, generate=False).scene
     agents = ", ".join(f"{agent.name} ({agent.mind})" for agent in checked.agents) or "none"
     console.print(f"{scene} is valid. Objects: {len(checked.objects)}. Agents: {agents}.")
 
@@ -209,6 +213,8 @@ def doctor() -> None:
 
 def main() -> None:
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")  # for any terminal
+    logging.getLogger("hinterland").setLevel(logging.INFO)
+    logging.basicConfig(format="%(message)s")
     try:
         app()
     except (HinterlandError, OSError, sqlite3.DatabaseError) as error:

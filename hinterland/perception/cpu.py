@@ -12,6 +12,7 @@ from typing import Any
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
+import trimesh
 from PIL import Image
 
 from hinterland.assets.mesh import Mesh, Part
@@ -40,7 +41,7 @@ def rasteriser() -> tuple[str, Any] | None:
         if spec and (name == "portable" or (best and best[1].has_avx2())):
             best = name, ctypes.CDLL(spec.origin)
             best[1].has_avx2.restype = best[1].draw.restype = ctypes.c_bool
-            best[1].draw.argtypes = [*[ctypes.c_char_p] * 3, ctypes.c_int64, *[ctypes.c_char_p] * 2]
+            best[1].draw.argtypes = [*[ctypes.c_char_p] * 3, ctypes.c_int64, *[ctypes.c_char_p] * 3]
     return best
 
 
@@ -65,6 +66,17 @@ def _texture(pixels: np.ndarray) -> _Held:
         levels.append(levels[-1].reduce(2))
     texels = np.frombuffer(b"".join(level.tobytes() for level in reversed(levels)), np.int32)
     return _Held.of(texels, side, kept=pixels)
+
+
+def _skin(part: Part) -> tuple[Any, ...]:
+    """Vertices that lie and move alike are skinned once, as one knot."""
+    if part.joints is None or part.weights is None:
+        return 0, 0, 0
+    order = np.argsort(-part.weights, axis=1, kind="stable")
+    weights, joints = (np.take_along_axis(each, order, 1) for each in (part.weights, part.joints))
+    rows = np.hstack([part.vertices, weights, joints]).astype("f4")
+    first, knots = trimesh.grouping.unique_rows(rows.view("i4"))
+    return np.ascontiguousarray(rows[first]), len(first), knots[part.faces].astype("u4")
 
 
 class CpuRenderer:
@@ -98,12 +110,16 @@ class CpuRenderer:
 
     def _ready(self, shot: Shot) -> partial[Frame]:
         drawn, lens = shot.drawn, shot.lens()
-        draws, copies, first, held = [], [], 0, []
+        draws, copies, poses, held = [], [], [], []
+        first = joints = 0
         for backdrop, groups in enumerate((drawn.moving + drawn.still, drawn.backdrop)):
-            for mesh, rows in self._culler.visible(groups, lens):
+            for mesh, rows, bones in self._culler.visible(groups, lens):
                 if (parts := self._parts.get(mesh)) is None:
                     parts = self._parts[mesh] = [self._part(each, mesh) for each in mesh.parts]
-                draws += [(part.address, first, len(rows), backdrop) for part in parts]
+                draws += [(part.address, first, len(rows), backdrop, joints) for part in parts]
+                if bones is not None:
+                    poses.append(bones.tobytes())
+                    joints += len(bones)
                 copies.append(rows.tobytes())
                 held.append(parts)
                 first += len(rows)
@@ -111,7 +127,7 @@ class CpuRenderer:
         view[:9] = shot.camera_to_world[:3, :3].T.flat
         view[9:11] = shot.camera.focal_px, shot.hours
         view[11:] = air_rows(drawn.atmosphere).flat
-        packed = np.array(draws, np.int64).tobytes(), len(draws), b"".join(copies)
+        packed = np.array(draws, np.int64).tobytes(), len(draws), b"".join(copies), b"".join(poses)
         return partial(self._rasterise, shot, view.tobytes(), packed, held)
 
     def _rasterise(
@@ -148,5 +164,6 @@ class CpuRenderer:
             len(part.faces),
             *(texture.fields if texture else (0, 0)),
             *(part.two_sided, cutout, part.water),
+            *_skin(part),
             kept=texture,
         )

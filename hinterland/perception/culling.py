@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hinterland.assets.detail import MOST_LEVELS, levels
 from hinterland.assets.drawlist import Group, joined
-from hinterland.assets.mesh import Mesh
+from hinterland.assets.mesh import Bones, Mesh
 from hinterland.geometry import turned
 
 SHRINKING_M = 6.5  # over which a thing dwindles away, up to its range
@@ -39,6 +39,7 @@ class Lens(NamedTuple):
 class Draw(NamedTuple):
     mesh: Mesh
     rows: NDArray[np.float32]  # (n, 9): offset from the eye, scale, quaternion, the bits of the id
+    bones: Bones | None
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,15 @@ class _Table:
     copies: Array
     box: bytes  # seven floats: its middle, its half sides, and how far off any of it is drawn
     fires: Array  # (n, 4): position and strength
+
+
+_TRAITS: WeakKeyDictionary[Mesh, tuple[list[float], list[float]]] = WeakKeyDictionary()
+
+
+def _traits(mesh: Mesh) -> tuple[list[float], list[float]]:
+    errors = [*(level.error_m for level in levels(mesh)), *[np.inf] * MOST_LEVELS]
+    sphere = [*mesh.bounds.mean(axis=0).tolist(), mesh.sphere_m]
+    return sphere, [*errors[:MOST_LEVELS], *mesh.fire]
 
 
 def _tabulate(group: Group) -> _Table:
@@ -56,9 +66,9 @@ def _tabulate(group: Group) -> _Table:
         mesh, last = batch.mesh, first + len(batch.instances)
         if batch.orientations is not None:
             turn[:, first:last] = batch.orientations.T
-        errors = [*(level.error_m for level in levels(mesh)), *[np.inf] * MOST_LEVELS]
-        sizes = *mesh.bounds.sum(axis=0) / 2, mesh.sphere_m, batch.range_m, batch.casts_shadow
-        traits.append([*sizes, number, id(mesh) * 8, *errors[:MOST_LEVELS], *mesh.fire])
+        sphere, rest = _TRAITS.get(mesh) or _TRAITS.setdefault(mesh, _traits(mesh))
+        kind = id(mesh if batch.bones is None else batch) * 8  # copies of one kind share a draw
+        traits.append([*sphere, batch.range_m, batch.casts_shadow, number, kind, *rest])
         first = last
     each = np.repeat(traits, [len(batch.instances) for batch in group.batches], axis=0).T
     position, scale = instances["position"].T, instances["scale"]
@@ -130,9 +140,10 @@ class Culler:
             strict=True,
         )
         draws = []
-        for _, _, group, batch, kind, run in sorted(runs):
-            mesh, detail = groups[kept[group]].batches[int(batch)].mesh, int(kind) % 8
-            draws.append(Draw(levels(mesh)[detail - 1].mesh if detail else mesh, rows[run]))
+        for _, _, group, number, kind, run in sorted(runs):
+            batch, detail = groups[kept[group]].batches[int(number)], int(kind) % 8
+            mesh = levels(batch.mesh)[detail - 1].mesh if detail else batch.mesh
+            draws.append(Draw(mesh, rows[run], batch.bones))
         return draws
 
     def fires(self, groups: Sequence[Group], eye: Array, range_m: float) -> Array:

@@ -74,7 +74,11 @@ class TinyRenderer:
         camera, air, lens = shot.camera, shot.drawn.atmosphere, shot.lens()
         groups, axes = shot.drawn.moving + shot.drawn.still, shot.camera_to_world[:3, :3]
         draws = self._culler.visible(groups, lens)
-        sets = [Triangles(part, rows, lens) for mesh, rows in draws for part in mesh.parts]
+        sets = [
+            Triangles(part.posed(bones), rows, lens)
+            for mesh, rows, bones in draws
+            for part in mesh.parts
+        ]
         corners = np.concatenate([np.zeros((0, 3, 3)), *(each.corners for each in sets)])
         shown = self._rasterise(corners, shot)
         rows, columns = np.indices((camera.height, camera.width)).reshape(2, -1)

@@ -8,10 +8,10 @@ from weakref import ref
 import moderngl
 import numpy as np
 
-from hinterland.assets.mesh import Mesh, Part
+from hinterland.assets.mesh import MOST_JOINTS, Mesh, Part
 from hinterland.perception.culling import MOST_FIRES, Draw
 
-SURFACE_UNIT = 0
+SURFACE_UNIT, BONES_UNIT = 0, 3
 
 Defines = tuple[str, ...]
 
@@ -20,6 +20,7 @@ Defines = tuple[str, ...]
 class Uploaded:
     vertices: Any
     faces: Any
+    skin: Any
     texture: Any
     defines: Defines
     arrays: dict[Defines, Any] = field(default_factory=dict)
@@ -31,6 +32,8 @@ class Uploads:
     def __init__(self, context: Any) -> None:
         self._context = context
         self._placements = context.buffer(reserve=36, dynamic=True)
+        self._bones = context.texture((3, MOST_JOINTS), 4, dtype="f4")
+        self._bones.use(BONES_UNIT)
         self._programs: dict[Defines, Any] = {}
         self._meshes: dict[ref[Mesh], list[Uploaded]] = {}
         self._textures: dict[int, tuple[np.ndarray, Any]] = {}  # by the id of the array
@@ -49,13 +52,15 @@ class Uploads:
             )
             if block := program.get("View", None):
                 block.binding = 0
-            for unit, name in enumerate(("surface", "shadow_map", "blotches")):
+            for unit, name in enumerate(("surface", "shadow_map", "blotches", "bones")):
                 if sampler := program.get(name, None):
                     sampler.value = unit
         return self._programs[key]
 
     def draw(self, draws: list[Draw], defines: Defines) -> None:
-        for mesh, rows in draws:
+        for mesh, rows, bones in draws:
+            if bones is not None:
+                self._bones.write(bones, (0, 0, 3, len(bones)))
             self._placements.orphan(rows.nbytes)
             self._placements.write(rows)
             if (parts := self._meshes.get(ref(mesh))) is None:
@@ -75,6 +80,8 @@ class Uploads:
                 (each.vertices, "3f 3f 4f1 2f", "vertex", "normal", "colour", "uv"),
                 (self._placements, "4f 4f 1u/i", "offset_scale", "turn", "id"),
             ]
+            if each.skin:
+                content.append((each.skin, "4f 4f", "joints", "weights"))
             program = self.program("mesh", *defines, *each.defines)
             each.arrays[defines] = self._context.vertex_array(
                 program, content, each.faces, skip_errors=True
@@ -87,7 +94,9 @@ class Uploads:
             return
         while self._dead:
             for each in self._meshes.pop(self._dead.pop()):
-                for resource in (*each.arrays.values(), each.vertices, each.faces):
+                for resource in filter(
+                    None, (*each.arrays.values(), each.vertices, each.faces, each.skin)
+                ):
                     resource.release()
         held = {id(each.texture) for parts in self._meshes.values() for each in parts}
         for key in [key for key, (_, each) in self._textures.items() if id(each) not in held]:
@@ -98,8 +107,12 @@ class Uploads:
         columns = (part.vertices, part.normals, part.colours, uv)
         rows = np.hstack([np.ascontiguousarray(column).view(np.uint8) for column in columns])
         buffers = self._context.buffer(rows), self._context.buffer(part.faces.tobytes())
-        traits = {"TWO_SIDED": part.two_sided, "WATER": part.water}
-        texture = None
+        skin = texture = None
+        if part.joints is not None and part.weights is not None:
+            skin = self._context.buffer(
+                np.hstack([part.joints, part.weights]).astype("f4").tobytes()
+            )
+        traits = {"TWO_SIDED": part.two_sided, "WATER": part.water, "SKINNED": bool(skin)}
         if (pixels := part.texture) is not None:
             if id(pixels) not in self._textures:
                 texture = self._context.texture(pixels.shape[1::-1], 4, pixels.tobytes())
@@ -109,4 +122,4 @@ class Uploads:
             texture = self._textures[id(pixels)][1]
             traits |= {"TEXTURED": True, "CUTOUT": part.cutout}
         defines = tuple(name for name, wanted in traits.items() if wanted)
-        return Uploaded(*buffers, texture, defines)
+        return Uploaded(*buffers, skin, texture, defines)

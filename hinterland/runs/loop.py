@@ -28,10 +28,11 @@ from hinterland.runs.agent import Agent
 from hinterland.runs.record import note_environment, software, stored_scene, stored_world
 from hinterland.runs.sight import Sight
 from hinterland.runs.switchboard import Line, Switchboard
+from hinterland.runs.tracks import act_out
 from hinterland.store.runfile import Event, RunFile
 from hinterland.world.bodies import Bodies
 from hinterland.world.hands import Hands
-from hinterland.world.movers import Moment
+from hinterland.world.movers import Carriage, Moment
 from hinterland.world.props import Props
 
 CHECKPOINT_TICKS = 30 * TICKS_PER_S
@@ -71,6 +72,7 @@ class Loop:
             agent.name: Agent(agent, Line(agent.name, self.scene.model_of(agent)))
             for agent in self.scene.agents
         }
+        self._carriages = {name: Carriage() for name in self.agents}
         if run.last_checkpoint() is None:
             self._lay_out()
         self._recover()
@@ -90,7 +92,7 @@ class Loop:
 
     @property
     def moment(self) -> Moment:
-        return Moment(self.time_s, self.bodies.poses, self.props.shown)
+        return Moment(self.time_s, self.bodies.poses, self.props.shown, self._carriages)
 
     def load_models(self) -> None:
         """Now, not at the first decision, so that downloads and failures come before the run."""
@@ -188,12 +190,15 @@ class Loop:
                 self.on_heard(listener, heard)
 
     def _move(self, name: str) -> Outcome | None:
-        agent = self.agents[name]
+        agent, carriage = self.agents[name], self._carriages[name]
         if (task := agent.moving) is None:
+            carriage.step(0, 1 / TICKS_PER_S)
             return None
         stood, reckoned, memory = self.bodies.poses[name], agent.odometry, agent.memory
         stride = task.stride(believed := memory.believed(reckoned), agent.settings.body.speed_m_s)
         self.bodies.move(name, *stride)
+        gone_m = stood.distance_to(self.bodies.poses[name].x, self.bodies.poses[name].y)
+        carriage.step(math.copysign(gone_m, stride[1]), 1 / TICKS_PER_S)
         agent.odometry = reckoned.moved_as(stood, self.bodies.poses[name])
         outcome = task.outcome(stride, believed, memory.believed(agent.odometry))
         memory.stepped(reckoned, agent.odometry)
@@ -231,14 +236,15 @@ class Loop:
         self._events += 1
         event = Event(self._events, cause_id, self.tick, name, kind, text, data)
         self.run.add_event(event)
+        act_out(event, self._carriages[name])
         self.on_event(event)
         return event.id
 
     def _lay_out(self) -> None:
         self.props.resting |= {n: Placement.of(at) for n, at in self.run.meta("left_props") or ()}
         self._hands.settle_all()
-        for agent, (x, y) in zip(self.scene.agents, self.world.starts.values(), strict=True):
-            self.bodies.place(agent.name, x, y, agent.heading_deg)
+        for agent, (x, y, *z) in zip(self.scene.agents, self.world.starts.values(), strict=True):
+            self.bodies.place(agent.name, x, y, agent.heading_deg, *z)
         for name, kept in (self.run.meta("memories") or {}).items():
             self.agents[name].memory.inherit(kept["memory"])
             self.agents[name].home = Pose(*kept["home"])
@@ -248,7 +254,11 @@ class Loop:
 
     def _checkpoint(self) -> None:
         agents = [
-            {"pose": astuple(self.bodies.poses[name]), **agent.state()}
+            {
+                "pose": astuple(self.bodies.poses[name]),
+                "carriage": astuple(self._carriages[name]),
+                **agent.state(),
+            }
             for name, agent in self.agents.items()
         ]
         counts = {"tick": self.tick, "events": self._events, "journal": self.run.journal.used}
@@ -263,6 +273,7 @@ class Loop:
         self.run.journal.used = state["journal"]
         for (name, agent), saved in zip(self.agents.items(), state["agents"], strict=True):
             self.bodies.poses[name] = Pose(*saved["pose"])
+            self._carriages[name] = Carriage(*saved["carriage"])
             agent.restore(saved)
         self.props.restore(state["props"])
         for _ in range(self.run.last_tick - self.tick):

@@ -3,7 +3,7 @@
 import logging
 import math
 import platform
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, astuple, replace
 from importlib.metadata import version
@@ -11,6 +11,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from hinterland.assets.figures.figure import Figure
+from hinterland.assets.figures.looks import FigureSettings
+from hinterland.assets.figures.people import built_in
 from hinterland.assets.mesh import Mesh
 from hinterland.errors import InputError
 from hinterland.geometry import Placement
@@ -40,6 +43,13 @@ def create_run(loaded: LoadedScene, folder: Path | None, planned_ticks: int = 0)
     run.set_meta("planned_ticks", planned_ticks)
     run.set_meta("meshes", [mesh.to_record() for mesh in distinct])
     run.set_meta("object_meshes", [distinct.index(mesh) for mesh in loaded.meshes])
+    for agent in loaded.scene.agents:
+        if agent.name in loaded.figures and not run.meta(key := _figure_key(agent.figure)):
+            run.set_meta(key, loaded.figures[agent.name].to_record())
+    if grounds.scatter:
+        run.set_meta("own_scatter", list(grounds.scatter))
+        for asset, mesh in grounds.scatter.items():
+            run.set_meta(f"asset {asset}", mesh.to_record())
     if grounds.weights:
         run.set_meta("terrain_weights", run.blobs.put(grounds.weights, effort=0))
     if grounds.heightmap:
@@ -122,24 +132,54 @@ def stored_world(run: RunFile, scene: Scene) -> Iterator[World]:
         names = [agent.name for agent in scene.agents]
         objects = zip(scene.objects, meshes, strict=True)
         builds = {agent.name: agent.body for agent in scene.agents}
-        yield World(terrain, scene.sky, objects, dict(zip(names, starts, strict=True)), builds)
+        yield World(
+            terrain,
+            scene.sky,
+            objects,
+            dict(zip(names, starts, strict=True)),
+            builds,
+            _cast(run, scene),
+        )
+
+
+def _figure_key(looks: FigureSettings) -> str:
+    return f"figure {looks.model_dump_json(exclude_defaults=True)}"
+
+
+def _cast(run: RunFile, scene: Scene) -> Callable[[str], Figure]:
+    """A built-in figure is made when it is first seen, and then kept as a user's is."""
+    agents = {agent.name: (number, agent.figure) for number, agent in enumerate(scene.agents)}
+    figures: dict[str, Figure] = {}
+
+    def figure(name: str) -> Figure:
+        number, looks = agents[name]
+        if (key := _figure_key(looks if looks.mesh else looks.dressed(number))) not in figures:
+            if stored := run.meta(key):
+                figures[key] = Figure.from_record(stored)
+            else:
+                figures[key] = built_in(looks, number)
+                run.set_meta(key, figures[key].to_record())
+        return figures[key]
+
+    return figure
 
 
 def _settle(terrain: Terrain, scene: Scene, meshes: list[Mesh]) -> list[Any]:
     """Make ground for all that the scene has placed, then find some for the other agents."""
-    taken = [(agent.at, 1.0) for agent in scene.agents if agent.at]
+    taken = [(agent.at[:2], 1.0) for agent in scene.agents if agent.at]
     spots: Iterator[tuple[float, float]] = ((n * START_SPACING_M, 0.0) for n in count())
     if scene.world.terrain != "flat":
         for thing, mesh in zip(scene.objects, meshes, strict=True):
-            taken.append((thing.at[:2], (radius_m := mesh.radius_m * thing.scale(mesh)) + 1))
+            taken.append((thing.at[:2], (radius_m := mesh.radius_m * thing.scale_of(mesh)) + 1))
             if len(thing.at) == 2:
                 dry_out(terrain, thing.at, radius_m, way_out=False)
         for at in filter(None, (agent.at for agent in scene.agents)):
-            dry_out(terrain, at, STANDING_M, way_out=True)
+            dry_out(terrain, at[:2], STANDING_M, way_out=True)
         spots = free_ground(terrain)
     free = (spot for spot in spots if all(math.dist(spot, at) > room_m for at, room_m in taken))
     starts = [list(agent.at or next(free)) for agent in scene.agents]
-    terrain.lay(replace(terrain.overlay, clearings=terrain.overlay.clearings + starts))
+    clearings = terrain.overlay.clearings + [start[:2] for start in starts]
+    terrain.lay(replace(terrain.overlay, clearings=clearings))
     return starts
 
 

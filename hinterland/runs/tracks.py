@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from hinterland.agents.controller import TICKS_PER_S
+from hinterland.agents.controller import CHARS_PER_S, GESTURE_S, TICKS_PER_S
 from hinterland.geometry import Placement, Pose
-from hinterland.store.runfile import RunFile
-from hinterland.world.movers import Moment
+from hinterland.store.runfile import Event, RunFile
+from hinterland.world.movers import Carriage, Moment
 
 SMOOTHING_TICKS = (1.0, 1.0, 2.5, 2.5)  # x, y, z, heading
 
@@ -21,6 +21,13 @@ class Track:
         self._cuts = {tick for tick in placed_ticks if tick + 1 < len(poses)}
         self.stretches = np.split(poses, [tick + 1 for tick in sorted(self._cuts)])
         self._smooth = np.concatenate([_smoothed(stretch) for stretch in self.stretches])
+        east, north = np.diff(self._smooth[:, :2], axis=0, append=self._smooth[-1:, :2]).T
+        heading = np.radians(self._smooth[:, 3])
+        self._steps_m = np.copysign(
+            np.hypot(east, north), east * np.sin(heading) + north * np.cos(heading)
+        )
+        self._steps_m[list(self._cuts)] = 0
+        self._gone_m = self._steps_m.cumsum() - self._steps_m
 
     @property
     def walked_m(self) -> float:
@@ -30,6 +37,17 @@ class Track:
     def since_placed(self, tick: int) -> NDArray[np.float64]:
         first = max((cut + 1 for cut in self._cuts if cut < tick), default=0)
         return self.poses[first : tick + 1]
+
+    def gait(self, time_s: float) -> tuple[float, float]:
+        """How far forward it has gone in all, and how fast it is going."""
+        whole, fraction = divmod(min(time_s * TICKS_PER_S, len(self.poses) - 1), 1)
+        step_m, pace_m = (
+            self._steps_m[int(whole)],
+            np.abs(self._steps_m[max(int(whole) - 1, 0) : int(whole) + 1]),
+        )
+        return self._gone_m[int(whole)] + fraction * step_m, TICKS_PER_S * (
+            pace_m[0] + fraction * (pace_m[-1] - pace_m[0])
+        )
 
     def at(self, time_s: float) -> Pose:
         whole, fraction = divmod(min(time_s * TICKS_PER_S, len(self.poses) - 1), 1)
@@ -59,6 +77,13 @@ def read_tracks(run: RunFile) -> dict[str, Track]:
     return {a: Track(np.reshape(rows, (-1, 4)), sorted(placed[a])) for a, rows in poses.items()}
 
 
+def act_out(event: Event, carriage: Carriage) -> None:
+    if event.kind == "say":
+        carriage.begin("talk", event.tick / TICKS_PER_S, max(len(event.text) / CHARS_PER_S, 1))
+    elif (event.kind, event.text) == ("action", "gesture"):
+        carriage.begin(event.data["kind"], event.tick / TICKS_PER_S, GESTURE_S)
+
+
 class Playback:
     """A run's moments, at times that only go forward."""
 
@@ -66,6 +91,8 @@ class Playback:
         self.tracks, self._rows = read_tracks(run), run.props()
         self._row = next(self._rows, None)
         self._props: dict[str, tuple[Placement, Placement, int]] = {}  # from, to, and by which tick
+        self._carriages, self._events = {name: Carriage() for name in self.tracks}, run.events()
+        self._event = next(self._events, None)
 
     def at(self, time_s: float) -> Moment:
         tick = time_s * TICKS_PER_S
@@ -73,9 +100,13 @@ class Playback:
             (by, name, to), self._row = self._row, next(self._rows, None)
             self._props[name] = self._props.get(name, (to, to))[1], to, by
         props = {n: _between(a, b, tick + 1 - by) for n, (a, b, by) in self._props.items()}
-        return Moment(
-            time_s, {name: track.at(time_s) for name, track in self.tracks.items()}, props
-        )
+        while self._event and self._event.tick <= tick:
+            act_out(self._event, self._carriages[self._event.agent])
+            self._event = next(self._events, None)
+        for name, carriage in self._carriages.items():
+            carriage.gone_m, carriage.pace_m_s = self.tracks[name].gait(time_s)
+        poses = {name: track.at(time_s) for name, track in self.tracks.items()}
+        return Moment(time_s, poses, props, self._carriages)
 
 
 def _between(a: Placement, b: Placement, share: float) -> Placement:

@@ -1,4 +1,4 @@
-"""The files that a scene's `world` block names: a heightmap, a terrain model or an earlier run."""
+"""What a scene's `world` block names: a heightmap, a terrain model, scatter or an earlier run."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,10 +8,11 @@ from hinterland.errors import InputError
 from hinterland.models.terrain import SHIPPED_WEIGHTS
 from hinterland.models.terrain.elevation import Elevation, read_elevation
 from hinterland.models.terrain.weights import read_weights
+from hinterland.scenes.meshes import load_scatter
 from hinterland.scenes.mistakes import Mistake
 from hinterland.scenes.scene import Scene
 from hinterland.store.runfile import RunFile
-from hinterland.world.settings import TerrainSettings, WorldSettings
+from hinterland.world.settings import ScatterSettings, TerrainSettings, WorldSettings
 
 
 @dataclass(frozen=True)
@@ -19,11 +20,18 @@ class Grounds:
     weights: bytes | None = None
     heightmap: Elevation | None = None
     earlier: Path | None = None  # a run whose land, weights and heightmap are taken over
+    scatter: dict[str, Mesh] | None = None  # by file name
 
 
 def load_grounds(world: WorldSettings, folder: Path, mistakes: list[Mistake]) -> Grounds:
+    scatter = None
+    if isinstance(world.scatter, ScatterSettings):
+        try:
+            scatter = load_scatter(world.scatter, folder)
+        except InputError as error:
+            mistakes.append((("world", "scatter", "folder"), str(error)))
     if world.terrain == "flat":
-        return Grounds()
+        return Grounds(scatter=scatter)
     files = world.terrain if isinstance(world.terrain, TerrainSettings) else TerrainSettings()
     weights = heightmap = None
     try:
@@ -36,7 +44,7 @@ def load_grounds(world: WorldSettings, folder: Path, mistakes: list[Mistake]) ->
             heightmap = read_elevation(path, files.cell_m, files.range_m, files.no_data)
         except InputError as error:
             mistakes.append((("world", "terrain", "heightmap"), str(error)))
-    return Grounds(weights, heightmap)
+    return Grounds(weights, heightmap, scatter=scatter)
 
 
 def stored_meshes(run: RunFile) -> list[Mesh]:

@@ -3,22 +3,19 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from pydantic import ValidationError
 from ruamel.yaml import YAML, YAMLError
 
-from hinterland.assets.library import build_asset, build_box
-from hinterland.assets.loading import load_mesh
+from hinterland.assets.figures.figure import FIGURE_M, Figure
 from hinterland.assets.mesh import Mesh
 from hinterland.errors import InputError, first_line
 from hinterland.scenes.grounds import Grounds, load_grounds, move_into
+from hinterland.scenes.meshes import load_figures, load_objects
 from hinterland.scenes.mistakes import Mistake, mistakes_in, report
 from hinterland.scenes.scene import Scene
-from hinterland.world.props import LONGEST_PROP_M
 from hinterland.world.settings import WorldSettings
 
 BUILT_IN = {path.stem: path for path in Path(__file__).with_name("builtin").glob("*.yaml")}
@@ -34,6 +31,7 @@ class LoadedScene:
     meshes: list[Mesh]  # one for each object
     grounds: Grounds
     inherited: frozenset[str]  # the names of the objects that come from an earlier run
+    figures: dict[str, Figure]  # by agent, of those that come from files
 
 
 def load_scene(
@@ -44,10 +42,12 @@ def load_scene(
     world: Path | None = None,
     server: str | None = None,
     remember: bool = False,
+    generate: bool = True,
 ) -> LoadedScene:
     """`mind`, `model` and `server` are given to every agent. The run `world` replaces that block.
 
-    Files named in a dict are found from the working folder.
+    Files named in a dict are found from the working folder. Without `generate`, which loads
+    models, a box stands in for each prompt.
     """
     if isinstance(source, Mapping):
         label, folder, document = "scene", Path(), source
@@ -70,27 +70,10 @@ def load_scene(
     if scene.world.remember and not world:
         raise InputError("To remember, agents need an earlier run: give --world or world.from_run.")
 
-    meshes: list[Mesh] = []
     mistakes: list[Mistake] = []
-    load_once, build_once = cache(load_mesh), cache(build_box)
-    for index, thing in enumerate(scene.objects):
-        try:
-            if thing.asset:
-                meshes.append(build_asset(thing.asset))
-            elif thing.box_m:
-                meshes.append(build_once(*thing.box_m))
-            else:
-                meshes.append(load_once(folder / Path(thing.mesh or "").expanduser(), thing.up))
-            if thing.height_m and meshes[-1].bounds[1, 2] < 1e-9:
-                raise InputError("it is flat, so height_m cannot scale it. Check `up`.")
-            if (
-                thing.prop
-                and np.ptp(meshes[-1].bounds, axis=0).max() * thing.scale(meshes[-1])
-                > LONGEST_PROP_M
-            ):
-                raise InputError(f"a prop can be at most {LONGEST_PROP_M:g} m long, wide or high.")
-        except InputError as error:
-            mistakes.append((("objects", index, *["mesh"] * bool(thing.mesh)), str(error)))
+    meshes = load_objects(scene, folder, mistakes, generate)
+    figures = load_figures(scene, folder, mistakes)
+    scene = _eyes_of(figures, scene, document)
     grounds = Grounds(earlier=world) if world else load_grounds(scene.world, folder, mistakes)
     own = {thing.name for thing in scene.objects}
     if world and not mistakes:
@@ -102,7 +85,22 @@ def load_scene(
             mistakes.append((("world", "from_run"), str(error)))
     if mistakes:
         raise report(label, document, mistakes)
-    return LoadedScene(scene, meshes, grounds, frozenset({o.name for o in scene.objects} - own))
+    inherited = frozenset({thing.name for thing in scene.objects} - own)
+    return LoadedScene(scene, meshes, grounds, inherited, figures)
+
+
+def _eyes_of(figures: dict[str, Figure], scene: Scene, document: Any) -> Scene:
+    """A camera is at its figure's eyes, unless the scene says where."""
+    agents = []
+    for agent, stated in zip(scene.agents, document.get("agents") or (), strict=True):
+        given = ((block.get("camera") or {}).get("eye_height_m") for block in (stated, document))
+        if agent.name in figures and all(each is None for each in given):
+            eye_m = round(max(figures[agent.name].eye_m / FIGURE_M, 0.2) * agent.body.height_m, 3)
+            agent = agent.model_copy(
+                update={"camera": agent.camera.model_copy(update={"eye_height_m": eye_m})}
+            )
+        agents.append(agent)
+    return scene.model_copy(update={"agents": agents})
 
 
 def _validate(label: str, document: Any) -> Scene:

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import Field, ValidationInfo, field_validator
 
 from hinterland.agents.settings import SEEING, AgentSettings, MemorySettings
+from hinterland.assets.figures.looks import FigureSettings
 from hinterland.models.settings import Budget, ModelSettings
 from hinterland.perception.camera import Camera
 from hinterland.perception.noise import Noise
@@ -24,6 +25,7 @@ class SceneAgent(AgentSettings):
     body: BodySettings = BodySettings()
     noise: Noise = Noise()
     memory: MemorySettings = MemorySettings()
+    figure: FigureSettings = FigureSettings()
 
     @property
     def recognises(self) -> bool:
@@ -60,6 +62,7 @@ class Scene(Settings):
     version: int = VERSION
     seed: int = 1
     world: WorldSettings = WorldSettings()
+    assets: str | None = None  # a folder of meshes, which joins the library
     objects: list[ObjectSettings] = Field([], max_length=10_000)
     sky: SkySettings = SkySettings()
     camera: Camera = Camera()

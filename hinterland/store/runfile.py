@@ -16,7 +16,7 @@ from hinterland.store.journal import Journal
 from hinterland.store.schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
 
 FILE_NAME = "run.sqlite"
-LAND_META = ("terrain_weights", "heightmap", "overlay")
+LAND_META = ("own_scatter", "terrain_weights", "heightmap", "overlay")
 TEMPORARY = ""  # SQLite's name for a private database that spills to disk and vanishes on close
 
 _readable = json.JSONEncoder(ensure_ascii=False).encode

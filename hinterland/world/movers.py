@@ -1,20 +1,46 @@
 """Figures and props, as they are drawn at one moment."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
 from hinterland.assets.drawlist import INSTANCE, SIGHT_M, Batch, Group
+from hinterland.assets.figures.figure import FIGURE_M, Clip, Figure, Motion
 from hinterland.assets.mesh import Mesh
 from hinterland.geometry import Placement, Pose
 from hinterland.world.props import Prop
 from hinterland.world.settings import BodySettings
-from hinterland.world.terrain import Terrain
 
-FIGURE = "figure"
-FIGURE_M = BodySettings().height_m
 AGENT_LABEL = "agent"
+FADE_S = 0.3  # of a gesture, in and out
+
+
+@dataclass
+class Carriage:
+    """How a body has moved and gestured, which is all that its figure's pose rests on."""
+
+    gone_m: float = 0.0
+    pace_m_s: float = 0.0
+    gesture: str | None = None
+    began_s: float = 0.0
+    ends_s: float = 0.0
+
+    def step(self, forward_m: float, seconds: float) -> None:
+        self.gone_m += forward_m
+        self.pace_m_s = round(0.3 * self.pace_m_s + 0.7 * abs(forward_m) / seconds, 2)
+
+    def begin(self, gesture: str, time_s: float, seconds: float) -> None:
+        if gesture != "talk" or self.gesture == "talk" or time_s >= self.ends_s:
+            self.gesture, self.began_s, self.ends_s = gesture, time_s, time_s + seconds
+
+    def motion(self, time_s: float, scale: float, carrying: bool) -> Motion:
+        since_s = time_s - self.began_s
+        share = 1.0 if carrying else min(since_s / FADE_S, (self.ends_s - time_s) / FADE_S, 1.0)
+        gesture = "carry" if carrying else self.gesture if share > 0 else None
+        return Motion(self.gone_m / scale, self.pace_m_s / scale, gesture, since_s, share)
 
 
 @dataclass(frozen=True)
@@ -22,17 +48,19 @@ class Moment:
     time_s: float = 0.0
     poses: Mapping[str, Pose] = field(default_factory=dict)
     props: Mapping[str, Placement] = field(default_factory=dict)
+    carriages: Mapping[str, Carriage] = field(default_factory=dict)
 
 
 class Movers:
     def __init__(
         self,
-        terrain: Terrain,
+        figures: Callable[[str], Figure],
         builds: Mapping[str, BodySettings],
         first_id: int,
         props: Mapping[str, Prop],
     ) -> None:
-        self._terrain, self._builds, self._props = terrain, builds, props
+        self._figures, self._builds, self._props = figures, builds, props
+        self._part_of = cache(self._cast)
         self._ids = {name: id for id, name in enumerate(builds, first_id)}
         self.names = {id: (name, AGENT_LABEL) for name, id in self._ids.items()}
         self.names |= {prop.id: (name, prop.label) for name, prop in props.items()}
@@ -43,20 +71,21 @@ class Movers:
             return at
         return self._props[name].carried(moment.poses[holder], self._builds[holder])
 
+    def _cast(self, name: str) -> tuple[Figure, float, Clip | None]:
+        figure, build = self._figures(name), self._builds[name]
+        scale = build.height_m / FIGURE_M
+        return figure, scale, figure.gait(build.speed_m_s / scale)
+
     def groups(self, seen_from: Pose, moment: Moment, without: str | None) -> tuple[Group, ...]:
-        batches = []
-        figures = [
-            (
-                pose.position,
-                pose.heading_deg,
-                self._builds[name].height_m / FIGURE_M,
-                self._ids[name],
-            )
-            for name, pose in moment.poses.items()
-            if name != without and seen_from.distance_to(pose.x, pose.y) < 1.5 * SIGHT_M
-        ]
-        if figures:
-            batches.append(Batch(self._terrain.mesh(FIGURE), np.array(figures, INSTANCE)))
+        batches, holders = [], {at.holder for at in moment.props.values()}
+        for name, pose in moment.poses.items():
+            if name != without and seen_from.distance_to(pose.x, pose.y) < 1.5 * SIGHT_M:
+                (figure, scale, gait), id = self._part_of(name), self._ids[name]
+                carriage = moment.carriages.get(name) or Carriage()
+                motion = carriage.motion(moment.time_s, scale, name in holders)
+                bones = figure.bones(motion, moment.time_s + id * math.e, gait)  # out of step
+                row = np.array([((pose.x, pose.y, pose.z), pose.heading_deg, scale, id)], INSTANCE)
+                batches.append(Batch(figure.drawn, row, bones=bones))
         by_mesh: dict[Mesh, list[tuple[Prop, Placement]]] = {}
         for name, prop in self._props.items():
             if name in moment.props and (not without or moment.props[name].holder != without):

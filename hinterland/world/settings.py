@@ -4,15 +4,16 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, model_validator
 
-from hinterland.assets.library import ASSETS
 from hinterland.assets.loading import Axis
+from hinterland.assets.making.generators import MAX_PROMPT, Generator
 from hinterland.assets.mesh import Mesh
 from hinterland.settings import AnyCase, Coordinate, Name, Settings, one_of
 from hinterland.world.biomes import BIOMES
 
 Length = Annotated[float, Field(ge=0.001, le=10_000)]
+Scale = Annotated[float, Field(ge=1e-6, le=1e6)]
 
 
 class TerrainSettings(Settings):
@@ -40,13 +41,38 @@ def _terrain(value: Any) -> Any:
     return kind
 
 
+class ScatterSettings(Settings):
+    """A folder of meshes, in place of the biome's trees and rocks."""
+
+    folder: str
+    per_hectare: Annotated[float, Field(ge=0.1, le=600)] = 120.0
+    height_m: Length | None = None
+    scale: Scale | None = None
+    up: Annotated[Axis, AnyCase] | None = None
+
+    @model_validator(mode="after")
+    def _has_one_size(self) -> Self:
+        if self.height_m and self.scale:
+            raise ValueError("give height_m or scale, and not both")
+        return self
+
+
+def _scatter(value: Any) -> Any:
+    if isinstance(value, Mapping | ScatterSettings):
+        return ScatterSettings.model_validate(value)
+    try:
+        return TypeAdapter(bool).validate_python(value)
+    except ValueError:
+        raise ValueError(f"{value!r} is not true, false or {{folder: FOLDER}}") from None
+
+
 class WorldSettings(Settings):
     seed: int | None = None
     biome: Annotated[str, AnyCase, AfterValidator(one_of(BIOMES))] = "forest"
     terrain: Annotated[
         Literal["diffusion", "flat"] | TerrainSettings, BeforeValidator(_terrain)
     ] = "diffusion"
-    scatter: bool = True
+    scatter: Annotated[bool | ScatterSettings, BeforeValidator(_scatter)] = True
     from_run: str | None = None
     remember: bool = False  # agents keep what their namesakes knew in that run
 
@@ -54,11 +80,15 @@ class WorldSettings(Settings):
 class ObjectSettings(Settings):
     name: Name
     at: Annotated[list[Coordinate], Field(min_length=2, max_length=3)]
-    asset: Annotated[str, AnyCase, AfterValidator(one_of(ASSETS))] | None = None
+    asset: Annotated[str, AnyCase] | None = None
     mesh: str | None = None
+    prompt: Annotated[str, Field(min_length=1, max_length=MAX_PROMPT)] | None = None
+    generator: Annotated[Generator, AnyCase] | None = None
+    model: str | None = None
     box_m: Annotated[list[Length], Field(min_length=3, max_length=3)] | None = None
     heading_deg: float = 0.0
     height_m: Length | None = None
+    scale: Scale | None = None
     up: Annotated[Axis, AnyCase] | None = None
     label: Name | None = None
     prop: bool = False
@@ -66,20 +96,27 @@ class ObjectSettings(Settings):
 
     @model_validator(mode="after")
     def _has_one_shape(self) -> Self:
-        if sum(shape is not None for shape in (self.asset, self.mesh, self.box_m)) != 1:
-            raise ValueError("give exactly one of asset, mesh and box_m")
-        if self.up and self.mesh is None:
+        if (
+            sum(shape is not None for shape in (self.asset, self.mesh, self.prompt, self.box_m))
+            != 1
+        ):
+            raise ValueError("give exactly one of asset, mesh, prompt and box_m")
+        if self.up and self.mesh is None and self.asset is None:
             raise ValueError("up applies only to a mesh")
+        if (self.generator or self.model) and not self.prompt:
+            raise ValueError("generator and model apply only to a prompt")
+        if self.height_m and self.scale:
+            raise ValueError("give height_m or scale, and not both")
         if self.mass_kg and not self.prop:
             raise ValueError("mass_kg applies only to a prop: add prop: true")
         return self
 
     @property
     def class_label(self) -> str:
-        return self.label or self.asset or (PurePath(self.mesh).stem if self.mesh else "box")
+        return self.label or self.asset or self.prompt or PurePath(self.mesh or "box").stem
 
-    def scale(self, mesh: Mesh) -> float:
-        return self.height_m / mesh.bounds[1, 2] if self.height_m else 1.0
+    def scale_of(self, mesh: Mesh) -> float:
+        return self.height_m / mesh.bounds[1, 2] if self.height_m else self.scale or 1.0
 
 
 class BodySettings(Settings):

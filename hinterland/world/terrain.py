@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from dataclasses import replace
 from functools import cache
 from weakref import WeakValueDictionary
 
@@ -18,13 +19,14 @@ from hinterland.store.runfile import RunFile
 from hinterland.world import farview
 from hinterland.world.biomes import BIOMES
 from hinterland.world.chunks import STAGE, Chunk
+from hinterland.world.covers import Species
 from hinterland.world.grid import CELL_M, CHUNK_M, sample, sample_one, squares_within
 from hinterland.world.heightmap import Heightmap
 from hinterland.world.land import Land
 from hinterland.world.layout import Layout
 from hinterland.world.overlay import Overlay
 from hinterland.world.sampler import Sampler
-from hinterland.world.settings import WorldSettings
+from hinterland.world.settings import ScatterSettings, WorldSettings
 
 RECENT_CHUNKS = 16  # stay in memory with no one near
 NUDGES_M = ((0, 0), (1e-3, 0), (0, 1e-3))
@@ -45,8 +47,13 @@ class Terrain:
         heightmap = stored and Heightmap(Elevation(**stored))
         self.mesh = cache(self._load_mesh)
         biome = BIOMES[settings.biome]
+        self.own_scatter: list[str] = run.meta("own_scatter") or []  # assets, from a user's folder
+        if isinstance(settings.scatter, ScatterSettings):
+            each = (settings.scatter.per_hectare / len(self.own_scatter),) * 2
+            solids = tuple(Species(asset, each, (0.85, 1.25)) for asset in self.own_scatter)
+            biome = replace(biome, covers=tuple(replace(c, solids=solids) for c in biome.covers))
         self.range_m = fog_m or biome.atmosphere.range_m
-        self.layout = Layout(biome, seed, run, self._sampler, heightmap, settings.scatter)
+        self.layout = Layout(biome, seed, run, self._sampler, heightmap, bool(settings.scatter))
         self.land = Land(self.layout, run, self._sampler, self.mesh)
         self.overlay = Overlay()
         self._held: WeakValueDictionary[tuple[int, int], Chunk] = WeakValueDictionary()

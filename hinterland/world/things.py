@@ -2,16 +2,20 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import PurePath
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hinterland.assets.drawlist import Batch, Group, joined, single
 from hinterland.assets.mesh import Mesh
+from hinterland.assets.shapes import facing
 from hinterland.geometry import rotation
 from hinterland.world.settings import ObjectSettings
 from hinterland.world.terrain import Terrain
+
+LIFT_M, LEAST_FLOOR_M2 = 0.004, 4.0
 
 
 @dataclass(frozen=True)
@@ -65,16 +69,32 @@ def stand(terrain: Terrain, settings: ObjectSettings, mesh: Mesh, id: int) -> Th
 
     A prop starts over the highest instead, and falls.
     """
-    scale = settings.scale(mesh)
+    scale = settings.scale_of(mesh)
     x, y, *z = settings.at
     if not z:
         corners = np.concatenate([part.vertices for part in mesh.parts]) * scale
         feet = corners[corners[:, 2] <= corners[:, 2].min() + 0.3]
         feet = feet[:: len(feet) // 256 + 1] @ rotation(settings.heading_deg).T
         ground_m = terrain.heights(x + feet[:, 0], y + feet[:, 1])
-        z = [(ground_m - feet[:, 2]).max() if settings.prop else ground_m.min()]
+        z = [
+            (ground_m - feet[:, 2]).max()
+            if settings.prop
+            else ground_m.min() + (_lift_m(mesh, scale) if settings.mesh else 0)
+        ]
     placed = single((x, y, z[0]), settings.heading_deg, scale, id)
     return Things(settings.name, settings.class_label, Batch(mesh, placed))
+
+
+def _lift_m(mesh: Mesh, scale: float) -> float:
+    """A building's floor is raised a hair, or level ground would flicker through it."""
+    floor = (corners := mesh.corners)[(np.abs(corners[..., 2]) * scale < LIFT_M).all(axis=1)]
+    return LIFT_M * (facing(floor)[:, 2].clip(0).sum() / 2 * scale**2 > LEAST_FLOOR_M2)
+
+
+@cache
+def label_of(asset: str) -> str:
+    """A user's scatter goes by its files' names."""
+    return PurePath(asset).stem
 
 
 def room_m(points: NDArray[np.float64], objects: Iterable[Things]) -> NDArray[np.float64]:

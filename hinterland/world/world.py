@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from weakref import WeakValueDictionary
@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from hinterland.assets.drawlist import SIGHT_M, Atmosphere, Batch, DrawList, Group, single
+from hinterland.assets.figures.figure import Figure
 from hinterland.assets.mesh import Mesh
 from hinterland.geometry import Pose, facing
 from hinterland.world import farview
@@ -22,7 +23,7 @@ from hinterland.world.props import Prop
 from hinterland.world.settings import BodySettings, ObjectSettings
 from hinterland.world.sky import SkySettings
 from hinterland.world.terrain import Terrain
-from hinterland.world.things import Clump, Things, room_m, stand
+from hinterland.world.things import Clump, Things, label_of, room_m, stand
 
 GROUND_ID, WATER_ID = 1, 2  # then the agents, the scene's objects, and scatter
 FIRST_SCATTER_ID = 1 << 16
@@ -80,6 +81,7 @@ class World:
         objects: Iterable[tuple[ObjectSettings, Mesh]],
         starts: Mapping[str, Sequence[float]],
         builds: Mapping[str, BodySettings],
+        figures: Callable[[str], Figure],
     ) -> None:
         self.terrain, self.starts, self._sky = terrain, starts, sky
         self._clearings = np.reshape(terrain.overlay.clearings, (-1, 2))
@@ -92,7 +94,7 @@ class World:
             (self._marks if settings.prop else self.objects).append(things)
             if settings.prop:
                 self.props[settings.name] = Prop.of(things, settings.mass_kg)
-        self.movers = Movers(terrain, builds, WATER_ID + 1, self.props)
+        self.movers = Movers(figures, builds, WATER_ID + 1, self.props)
         self._cells, self._wide = _clumped(self.objects)
         self._tiles: WeakValueDictionary[Key, Tile] = WeakValueDictionary()
         self._recent: deque[Tile] = deque(maxlen=RECENT_TILES)
@@ -170,7 +172,9 @@ class World:
                     free_m = np.minimum(free_m, room_m(points, objects))
                     instances = instances[free_m > mesh.radius_m * instances["scale"]]
                 range_m = SIGHT_M if solid else UNDERGROWTH_RANGE_M
-                layers[-1].append(Things(asset, asset, Batch(mesh, instances, range_m, solid)))
+                layers[-1].append(
+                    Things(asset, label_of(asset), Batch(mesh, instances, range_m, solid))
+                )
         ground = ground_mesh(chunk, self.terrain.layout.biome.leafy)
         surfaces = [Batch(ground, single((*middle, 0), 0, 1, GROUND_ID))]
         if water := water_mesh(chunk):

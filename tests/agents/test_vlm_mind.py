@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from support import ScriptedModel, coloured_box, country, flat, looping, record, track, woods
+from support import ScriptedModel, coloured_box, country, flat, looping, record, track
 
 from hinterland.agents.questions import fill
 

@@ -108,9 +108,10 @@ def test_the_portable_build_draws_what_the_best_one_does(monkeypatch):
 def test_a_texture_is_the_right_way_round_and_its_holes_are_seen_through(tmp_path, renderer):
     pixels = np.zeros((30, 50, 4), np.uint8)
     pixels[:15, :25], pixels[15:, 25:] = (255, 0, 0, 255), (0, 0, 255, 255)
-    visual = trimesh.visual.TextureVisuals(
-        [(0, 0), (1, 0), (1, 1), (0, 1)], image=Image.fromarray(pixels)
+    paint = trimesh.visual.material.PBRMaterial(
+        baseColorTexture=Image.fromarray(pixels), alphaMode="MASK"
     )
+    visual = trimesh.visual.TextureVisuals([(0, 0), (1, 0), (1, 1), (0, 1)], paint)
     corners = [(0, 0, 0), (3.2, 0, 0), (3.2, 0, 3.2), (0, 0, 3.2)]
     trimesh.Trimesh(corners, [(0, 1, 2), (0, 2, 3)], visual=visual).export(tmp_path / "leaf.glb")
     leaf = {"mesh": str(tmp_path / "leaf.glb"), "up": "z", "at": [0, 2]}

@@ -1,19 +1,9 @@
-import json
-import subprocess
-import sys
-from pathlib import Path
-
 import numpy as np
 import pytest
 import trimesh
-from support import coloured_box, country, looping
+from support import coloured_box, country, khronos_issues, looping
 
 from hinterland.runs.gltf import write_glb
-
-VALIDATOR = Path(sys.prefix) / "validator/node_modules/gltf-validator"
-VALIDATE = """require(process.argv[1])
-    .validateBytes(new Uint8Array(require("fs").readFileSync(process.argv[2])))
-    .then((report) => console.log(JSON.stringify(report.issues)))"""
 
 
 @pytest.fixture(scope="module")
@@ -40,8 +30,4 @@ def test_the_export_holds_ground_water_and_objects_in_place_and_in_colour(export
 
 
 def test_the_export_passes_khronoss_validator(exported):
-    if not VALIDATOR.exists():
-        pytest.skip("the validator is not here: `make test` installs it where there is npm")
-    words = ["node", "-e", VALIDATE, VALIDATOR, exported[0]]
-    issues = json.loads(subprocess.run(words, capture_output=True, check=True).stdout)
-    assert (issues["numErrors"], issues["numWarnings"]) == (0, 0), issues["messages"][:5]
+    assert khronos_issues(exported[0]) == []

@@ -51,5 +51,5 @@ def test_every_model_call_is_exported_with_its_prompts(tmp_path):
     with RunFile.snapshot(tmp_path) as run:
         write_tables(run, tmp_path)
     calls = rows(tmp_path / "model_calls.csv")
-    assert [call["kind"] for call in calls] [:3] == ["embed", "write", "score"]
+    assert [call["kind"] for call in calls][:3] == ["embed", "write", "score"]
     assert "a well" in json.loads(calls[2]["request"])["prompts"][0]["text"]

@@ -57,8 +57,8 @@ def test_a_time_range_an_odd_size_and_a_gif(run, tmp_path):
 def test_the_figure_is_seen_only_from_outside(run, tmp_path, view):
     (frame,) = filmed(run, tmp_path / "a.mp4", view=view, end_s=0.04, size=(960, 480))
     red, green, blue = np.moveaxis(frame[235:400, 380:520], 2, 0)
-    robe = (blue > green + 25) & (np.abs(red - green) < 15)
-    assert (robe.sum() > 20) == (view in ("shoulder", "overhead"))
+    shirt = (red > 2 * green) & (red > 2 * blue)
+    assert (shirt.sum() > 8) == (view in ("shoulder", "overhead"))
 
 
 def test_a_grid_shows_each_agents_own_view_and_words(run, tmp_path):

@@ -35,8 +35,11 @@ def test_a_file_as_editors_save_it_reads_as_the_clean_one(tmp_path, text, encodi
         ("agents: [{name: a}, {name: A}]", "'a' is used more than once"),
         ("agents: [{name: ../a}]", "names a video file"),
         ("agents: [{name: a, at: [.nan, 0]}]", r"at\[0\]"),
-        ("objects: [{name: a, at: [0, 0]}]", "exactly one of asset, mesh and box_m"),
-        ("objects: [{name: a, at: [0, 0], asset: castle}]", "not one of .*cottage"),
+        ("objects: [{name: a, at: [0, 0]}]", "exactly one of asset, mesh, prompt and box_m"),
+        (
+            "objects: [{name: a, at: [0, 0], asset: casle}]",
+            "no asset is named .*Did you mean castle",
+        ),
         ("objects: [{name: a, at: [0, 0], mesh: gone.glb}]", "gone.glb does not exist"),
         ("seed: 1\nseed: 2\n", "line 2.*duplicate key"),
         ("seed: [1\n", "cannot be read as YAML"),

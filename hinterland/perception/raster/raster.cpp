@@ -16,14 +16,31 @@ struct Scratch {
     std::vector<Surface> surfaces;
     std::vector<float> depths;
     std::vector<uint8_t> bytes;
+    std::vector<Vector> points;
+    std::vector<std::vector<float>> posed;
 };
 
-Placed place(const View& view, const Draw& draw, const Copy& copy) {
+Placed place(const View& view, const Draw& draw, const Copy& copy, const float* bones) {
     auto turned = [&](Vector v) { return v + cross(copy.axis, cross(copy.axis, v) + v * copy.w) * 2.0f; };
     auto seen = [&](Vector v) { return view.axes.back(v) * Vector{view.focal_px, view.focal_px, 1}; };
     Matrix turn{turned({1, 0, 0}), turned({0, 1, 0}), turned({0, 0, 1})};
     Matrix to_screen{seen(turn.x * copy.scale), seen(turn.y * copy.scale), seen(turn.z * copy.scale)};
-    return {draw.part, &copy, turn, to_screen, seen(copy.offset), seen({0, 0, -1}), draw.backdrop ? view.sight_m : 0};
+    return {draw.part, &copy, turn, to_screen, seen(copy.offset), seen({0, 0, -1}), draw.backdrop ? view.sight_m : 0,
+            draw.part->blocks, bones + 12 * draw.first_bone};
+}
+
+const float* pose(const Part& part, const float* bones, std::vector<Vector>& points, std::vector<float>& blocks) {
+    points.resize(part.knot_count);
+    for (int64_t n = 0; n < part.knot_count; n++) points[n] = part.knots[n].moved(bones, part.knots[n].point, 1);
+    blocks.assign((part.triangles + BLOCK - 1) / BLOCK * BLOCK * 9, 0);
+    for (size_t face = 0; face < size_t(part.triangles); face++) {
+        float* at = blocks.data() + face / BLOCK * 9 * BLOCK + face % BLOCK;
+        for (int n = 0; n < 3; n++, at += 3 * BLOCK) {
+            Vector point = points[part.knot_faces[3 * face + n]];
+            at[0] = point.x, at[BLOCK] = point.y, at[2 * BLOCK] = point.z;
+        }
+    }
+    return blocks.data();
 }
 
 // Light only the triangles that are left in view, and number those afresh.
@@ -88,12 +105,17 @@ void write(const View& view, const Texture& blotches, Scratch& s, const Picture&
 }
 
 void draw_strip(const View& view, const Texture& blotches, const Draw* draws, int64_t count,
-                const Copy* copies, const Picture& picture, Scratch& s) {
+                const Copy* copies, const float* bones, const Picture& picture, Scratch& s) {
     s.placed.clear();
+    size_t posed = 0;
     for (const Draw* each = draws; each < draws + count; each++) {
         for (int64_t n = 0; n < each->copies; n++) {
-            const Placed placed = place(view, *each, copies[each->first + n]);
+            Placed placed = place(view, *each, copies[each->first + n], bones);
             if (!s.coverage.may_meet(placed, view.focal_px)) continue;
+            if (placed.part->knots) {
+                if (posed == s.posed.size()) s.posed.emplace_back();
+                placed.blocks = pose(*placed.part, placed.bones, s.points, s.posed[posed++]);
+            }
             s.coverage.add(placed, s.placed.size());
             s.placed.push_back(placed);
         }
@@ -106,7 +128,7 @@ void draw_strip(const View& view, const Texture& blotches, const Draw* draws, in
 
 // False if memory or threads ran out. No thread outlives a picture, so a process may fork at will.
 extern "C" bool draw(const View* view, const Texture* blotches, const Draw* draws, int64_t count,
-                     const Copy* copies, const Picture* picture) {
+                     const Copy* copies, const float* bones, const Picture* picture) {
     thread_local std::vector<Scratch> kept;
     const int64_t columns = ((picture->width - 1) / picture->threads / BLOCK + 1) * BLOCK;
     std::atomic<int64_t> next{0};
@@ -115,7 +137,7 @@ extern "C" bool draw(const View* view, const Texture* blotches, const Draw* draw
         try {
             for (int64_t left; (left = next.fetch_add(columns)) < picture->width;) {
                 scratch->coverage.clear(*picture, left, std::min(columns, picture->width - left));
-                draw_strip(*view, *blotches, draws, count, copies, *picture, *scratch);
+                draw_strip(*view, *blotches, draws, count, copies, bones, *picture, *scratch);
             }
         } catch (const std::exception&) {
             whole = false;

@@ -10,6 +10,23 @@ struct Texture {
     int64_t side;
 };
 
+// A point of a figure at rest. Its weights come heaviest first.
+struct Knot {
+    Vector point;
+    float weights[4], joints[4];
+
+    // `bones` is [joint][3][4]. `one` is 1 for a point, and 0 for a direction.
+    Vector moved(const float* bones, Vector v, float one) const {
+        Vector sum{};
+        for (int n = 0; n < 4 && weights[n] > 0; n++) {
+            const float* bone = bones + 12 * int(joints[n]);
+            auto row = [&](int at) { return dot(load<Vector>(bone + at), v) + bone[at + 3] * one; };
+            sum = sum + Vector{row(0), row(4), row(8)} * weights[n];
+        }
+        return sum;
+    }
+};
+
 struct Part {
     const float* blocks;  // [block][corner][axis][BLOCK]
     const Vector* normals;
@@ -20,6 +37,9 @@ struct Part {
     int64_t triangles;
     Texture texture;
     int64_t two_sided, cutout, water;
+    const Knot* knots;  // null, unless it is skinned
+    int64_t knot_count;
+    const uint32_t* knot_faces;
 };
 
 struct Copy {
@@ -32,7 +52,7 @@ struct Copy {
 
 struct Draw {
     const Part* part;
-    int64_t first, copies, backdrop;
+    int64_t first, copies, backdrop, first_bone;
 };
 
 struct View {
@@ -65,9 +85,16 @@ struct Placed {
     Matrix turn, to_screen;
     Vector origin, sinking;  // on the screen
     float sinks_within_m;    // or 0, unless it is backdrop
+    const float* blocks;     // the part's own, or those of this pose
+    const float* bones;
+
+    Vector normal(size_t face, int index) const {
+        Vector own = part->normals[part->faces[3 * face + index]];
+        return part->knots ? unit(part->knots[part->knot_faces[3 * face + index]].moved(bones, own, 0)) : own;
+    }
 
     template <class T> Three<T> corner(int64_t face, int index) const {
-        const float* at = part->blocks + (face / BLOCK * 3 + index) * 3 * BLOCK + face % BLOCK;
+        const float* at = blocks + (face / BLOCK * 3 + index) * 3 * BLOCK + face % BLOCK;
         Three<T> own{load<T>(at), load<T>(at + BLOCK), load<T>(at + 2 * BLOCK)};
         Three<T> seen = to_screen(own) + origin;
         if (!sinks_within_m) return seen;

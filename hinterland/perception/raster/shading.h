@@ -29,7 +29,7 @@ inline Surface surface(const View& view, const Placed& placed, Shown shown) {
     Floats traits[3][ROWS];
     for (int n = 0; n < 3; n++) {
         const uint8_t* paint = part.colours + 4 * size_t(corners[n]);
-        Vector facing = part.normals[corners[n]] * (over > 0 ? -1.0f : 1.0f);
+        Vector facing = placed.normal(shown.face, n) * (over > 0 ? -1.0f : 1.0f);
         Vector albedo = Vector{float(paint[0]), float(paint[1]), float(paint[2])} * (1 / 255.0f);
         Vector light = view.skylight * (0.8f + dot(facing, open)) + view.sunlight * most(dot(facing, sun), 0);
         Vector lit = albedo * albedo * mix(light, Vector{1.1f, 1.1f, 1.1f}, paint[3] * (1 / 255.0f));

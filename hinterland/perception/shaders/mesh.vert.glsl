@@ -25,8 +25,26 @@ out vec3 v_albedo;
 out vec3 v_facing;
 #endif
 
+#ifdef SKINNED
+uniform sampler2D bones;
+in vec4 joints;
+in vec4 weights;
+
+vec4 blended(int row) {
+    vec4 sum = vec4(0.0);
+    for (int n = 0; n < 4; n++) sum += weights[n] * texelFetch(bones, ivec2(row, joints[n]), 0);
+    return sum;
+}
+#endif
+
 void main() {
-    vec3 position = offset_scale.xyz + turned(turn, vertex) * offset_scale.w;
+    vec3 point = vertex, outward = normal;
+#ifdef SKINNED
+    mat3x4 bone = mat3x4(blended(0), blended(1), blended(2));
+    point = vec4(vertex, 1.0) * bone;
+    outward = normalize(vec4(normal, 0.0) * bone);
+#endif
+    vec3 position = offset_scale.xyz + turned(turn, point) * offset_scale.w;
 #ifdef BACKDROP
     float beyond = length(position.xy) - sight_m;
     position.z -= max(6.0 - 0.7 * beyond, 0.0) + max(2.5 - 0.02 * beyond, 0.0);
@@ -36,7 +54,7 @@ void main() {
     v_uv = uv;
 #endif
 #ifdef LAYERS
-    vec3 facing = turned(turn, normal), albedo = colour.rgb * colour.rgb;
+    vec3 facing = turned(turn, outward), albedo = colour.rgb * colour.rgb;
 #ifdef TWO_SIDED
     facing = faceforward(facing, position, facing);
 #endif

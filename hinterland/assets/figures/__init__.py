@@ -1,0 +1,1 @@
+"""Skinned figures: built-in people, users' rigs, automatic rigging and clips."""

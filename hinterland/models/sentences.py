@@ -1,0 +1,41 @@
+"""Phrases as unit vectors, of which like ones lie close."""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from numpy.typing import NDArray
+
+from hinterland.errors import ModelError, first_line
+
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+@cache
+def _loaded() -> tuple[Any, Any]:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        network = transformers.AutoModel.from_pretrained(MODEL, use_safetensors=True)
+        return network, transformers.AutoTokenizer.from_pretrained(MODEL)
+    except Exception as error:  # the hub and the disk raise their own kinds
+        raise ModelError(
+            f"Cannot load {MODEL}, which matches words: {first_line(error)}"
+        ) from error
+
+
+@lru_cache(8)
+def _embedded(phrases: tuple[str, ...]) -> NDArray[np.float32]:
+    network, tokenizer = _loaded()
+    inputs = tokenizer(list(phrases), padding=True, truncation=True, return_tensors="pt")
+    with torch.inference_mode():
+        totals = (network(**inputs).last_hidden_state * inputs["attention_mask"][..., None]).sum(1)
+    return torch.nn.functional.normalize(totals).numpy()
+
+
+def likeness(asked: Sequence[str], known: Sequence[str]) -> NDArray[np.float32]:
+    """(asked, known) cosines."""
+    return _embedded(tuple(asked)) @ _embedded(tuple(known)).T
