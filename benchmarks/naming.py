@@ -1,11 +1,14 @@
 """Whether the default model can pick each asset's name from five, on seeing it from 5 m.
 
 The agent stands 5 m from the asset's edge on a lawn, and its view is aimed and zoomed to hold it.
-The four other names are drawn from the whole library.
+The four other names are drawn from the whole library. The model scores each name as its answer to
+"What is this?", less its score for an empty lawn, since common words would win otherwise. It is
+also asked outright, with the five names in the question.
 """
 
 import argparse
 import math
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -24,11 +27,13 @@ AWAY_M, EYES_M = 5.0, 1.6
 
 def plain_name(asset: str) -> str:
     """A species is called a tree or a cactus too, where the library has that name for it."""
-    fuller = (f"{asset.replace('_', ' ')}{kind}" for kind in (" tree", " cactus", " house", " bush", ""))
+    fuller = (
+        f"{asset.replace('_', ' ')}{kind}" for kind in (" tree", " cactus", " house", " bush", "")
+    )
     return next(name for name in fuller if library_names().get(name) == asset)
 
 
-def picture(asset: str) -> np.ndarray:
+def picture(asset: str, there: bool = True) -> np.ndarray:
     mesh = build_asset(asset)
     away_m = AWAY_M + mesh.footprint_m
     low, high = (
@@ -43,27 +48,37 @@ def picture(asset: str) -> np.ndarray:
     }
     scene = {
         "world": {"biome": "meadow", "terrain": "flat", "scatter": False},
-        "objects": [{"name": "it", "asset": asset, "at": [0, away_m], "heading_deg": 210}],
+        "objects": [{"name": "it", "asset": asset, "at": [0, away_m], "heading_deg": 210}][:there],
         "agents": [{"name": "a", "mind": "external", "camera": camera}],
     }
     with hl.Simulation(scene) as sim:
         return sim.observe("a").rgb
 
 
+def scores(prompt: hl.Prompt, options: list[str]) -> np.ndarray:
+    (answer,) = load_model(DEFAULT_MODEL).answer([Score([prompt], options)])
+    return np.array(answer.value[0])
+
+
+def naming(image: np.ndarray, assets: list[str]) -> np.ndarray:
+    prompt = hl.Prompt(image, "What is this?", "It is a", close=True)
+    return scores(prompt, [plain_name(asset) for asset in assets])
+
+
+@cache
+def on_empty_lawn() -> dict[str, float]:
+    return dict(zip(ASSETS, naming(picture("well", there=False), list(ASSETS)), strict=True))
+
+
 def ask(asset: str, seed: int) -> dict:
-    rng = keyed_rng(seed, "naming", asset)
+    rng, image = keyed_rng(seed, "naming", asset), picture(asset)
     others = rng.choice([name for name in ASSETS if name != asset], 4, replace=False)
     names = rng.permutation([asset, *others]).tolist()
-    words = [name.replace("_", " ") for name in names]
-    prompt = hl.Prompt(
-        picture(asset),
-        f"Which is in the picture: {', '.join(words[:-1])} or {words[-1]}?",
-        close=True,
-    )
-    (answer,) = load_model(DEFAULT_MODEL).answer(
-        [Score([prompt], [f"{each.capitalize()}." for each in words])]
-    )
-    return {"among": names, "picked": names[int(np.argmax(answer.value[0]))]}
+    gains = naming(image, names) - [on_empty_lawn()[name] for name in names]
+    words = [plain_name(name) for name in names]
+    question = f"Which is in the picture: {', '.join(words[:-1])} or {words[-1]}?"
+    outright = scores(hl.Prompt(image, question, close=True), [f"{w.capitalize()}." for w in words])
+    return {"among": names, "picked": names[gains.argmax()], "outright": names[outright.argmax()]}
 
 
 def main() -> None:
@@ -72,10 +87,11 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=FOLDER / "naming.json")
     args = parser.parse_args()
     results = Results(args.out)
-    wrong = [
-        asset for asset in ASSETS if results.case(asset, ask, asset, args.seed)["picked"] != asset
-    ]
-    results.finish({"assets": len(ASSETS), "right": len(ASSETS) - len(wrong), "wrong": wrong})
+    cases = {asset: results.case(asset, ask, asset, args.seed) for asset in ASSETS}
+    wrong = [asset for asset, case in cases.items() if case["picked"] != asset]
+    outright = sum(case["outright"] == asset for asset, case in cases.items())
+    right = {"right": len(cases) - len(wrong), "right_outright": outright}
+    results.finish({"assets": len(cases), **right, "wrong": wrong})
 
 
 if __name__ == "__main__":
