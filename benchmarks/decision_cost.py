@@ -50,7 +50,8 @@ def time_decisions(model: str, plain: ThreeCrops, seed: int, seconds: float) -> 
                 for e in asked
                 if e.kind == "write" and not e.request["prompts"][0]["close"]
             )
-            timed.append(np.round([ended - started, writing_s, plain_s], 3).tolist())
+            close_s = sum(e.wall_s for e in asked if e.request["prompts"][0]["close"])
+            timed.append(np.round([ended - started, writing_s, close_s, plain_s], 3).tolist())
 
         loop._think = think
         while loop.time_s < seconds:
@@ -130,15 +131,16 @@ def main() -> None:
     seeds, timed = range(args.seed, args.seed + 3), []
     for seed in seeds:
         timed += results.case(
-            f"seed {seed}: whole, words, three crops",
+            f"seed {seed}: whole, words, close looks, three crops",
             time_decisions,
             args.model,
             plain,
             seed,
             args.seconds,
         )
-    whole_s, words_s, plain_s = np.mean(timed, axis=0).tolist()
+    whole_s, words_s, close_s, plain_s = np.mean(timed, axis=0).tolist()
     ours = {"decision": whole_s, "without_words": whole_s - words_s}
+    ours["without_close_looks_either"] = whole_s - words_s - close_s
     others = {"three_crops": plain_s} | results.case("stock", time_stocks, args.model)
     results.finish(
         {

@@ -56,7 +56,7 @@ def test_a_time_range_an_odd_size_and_a_gif(run, tmp_path):
 @pytest.mark.parametrize("view", list(Viewpoint)[:4])
 def test_the_figure_is_seen_only_from_outside(run, tmp_path, view):
     (frame,) = filmed(run, tmp_path / "a.mp4", view=view, end_s=0.04, size=(960, 480))
-    red, green, blue = np.moveaxis(frame[235:400, 380:520], 2, 0)
+    red, green, blue = np.moveaxis(frame[220:400, 380:520], 2, 0)
     shirt = (red > 2 * green) & (red > 2 * blue)
     assert (shirt.sum() > 8) == (view in ("shoulder", "overhead"))
 

@@ -91,7 +91,7 @@ def _walk(loop: Loop, limit_s: float, most_decisions: float = math.inf) -> Walk:
         walk.reckoned.append(loop.agents[NAME].odometry)
     del walk.poses[len(walk.poses) - still :]
     in_time = len(walk.poses) - 1 <= limit_s * TICKS_PER_S and walk.decisions <= most_decisions
-    walk.stopped = still == STILL_TICKS and in_time
+    walk.stopped = bool(still == STILL_TICKS and in_time)
     return walk
 
 
@@ -221,7 +221,7 @@ def point(episode: Episode) -> Result:
         if ticks and length_m(walk.xy) >= POINT_OUT_M:
             error_deg = abs(walk.poses[-1].bearing_to(*walk.xy[min(ticks[0], len(walk.poses) - 1)]))
         return walk.result(
-            loop, success=walk.stopped and error_deg <= POINT_DEG, error_deg=error_deg
+            loop, success=bool(walk.stopped and error_deg <= POINT_DEG), error_deg=error_deg
         )
 
 
