@@ -40,7 +40,7 @@ def decisions(folder: Path, goal: str, copies: int) -> tuple[float, float]:
         agent.memory.graph.restore(multiplied(agent.memory.graph.state(), copies))
         agent.mind = VlmMind(agent._line, "", goal)
         agent.mind.remarks, think, times_s = False, loop._think, []
-        loop._switchboard.backend(agent._line.settings)._features.cache_clear()
+        loop.switchboard.backend(agent._line.settings)._features.cache_clear()
 
         def timed(names: list[str]) -> None:
             started = time.perf_counter()

@@ -5,42 +5,53 @@ from hinterland.agents.actions import (
     Gesture,
     Give,
     GoTo,
+    Intend,
     Outcome,
     PickUp,
     Push,
     Say,
     Turn,
+    UseTool,
     Wait,
     Walk,
 )
 from hinterland.agents.mind import Decision, Mind, Remembered, Senses
+from hinterland.agents.resident.part import Part
+from hinterland.agents.resident.stream import Recollection
+from hinterland.agents.tools import Desk
 from hinterland.errors import HinterlandError
 from hinterland.models.interface import Prompt
-from hinterland.perception.hearing import Heard
+from hinterland.perception.hearing import Heard, Told
 from hinterland.runs.simulation import Labels, Observation, Panorama, PropState, Simulation
 
 __all__ = [
     "Decision",
+    "Desk",
     "Drop",
     "Gesture",
     "Give",
     "GoTo",
     "Heard",
     "HinterlandError",
+    "Intend",
     "Labels",
     "Mind",
     "Observation",
     "Outcome",
     "Panorama",
+    "Part",
     "PickUp",
     "Prompt",
     "PropState",
     "Push",
+    "Recollection",
     "Remembered",
     "Say",
     "Senses",
     "Simulation",
+    "Told",
     "Turn",
+    "UseTool",
     "Wait",
     "Walk",
 ]

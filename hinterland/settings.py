@@ -33,6 +33,7 @@ def _lower(value: Any) -> Any:
 
 
 AnyCase = BeforeValidator(_lower)
+Listed = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
 Coordinate = Annotated[float, Field(ge=-WORLD_LIMIT_M, le=WORLD_LIMIT_M)]
 Name = Annotated[
     str,

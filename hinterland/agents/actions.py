@@ -1,9 +1,10 @@
 """What an agent can do, and how it can end."""
 
+import json
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from numbers import Integral, Real
 from typing import Any, get_args
@@ -13,6 +14,7 @@ from hinterland.errors import InputError
 LONGEST = 1e6  # metres, degrees or seconds
 MAX_SPEECH_CHARS = 2000
 LONGEST_PUSH_M = 3.0
+VOLUMES = ("whisper", "talk", "shout")
 
 # A name, or the (column, row) of a pixel that shows it. None is the nearest that is not behind.
 Target = str | tuple[int, int] | None
@@ -33,6 +35,12 @@ def _check(action: object, field: str, lowest: float = -LONGEST, most: float = L
             f"not {value!r}."
         )
     object.__setattr__(action, field, float(value))  # NumPy's numbers do not survive the journal
+
+
+def _is_text(text: object) -> bool:
+    """A lone surrogate is no character, and could not be stored."""
+    whole = isinstance(text, str) and not re.search(r"[\ud800-\udfff]", text)
+    return whole and 0 < len(str(text).strip()) <= MAX_SPEECH_CHARS
 
 
 def _check_pixel(action: object, field: str, or_else: str = "") -> None:
@@ -79,9 +87,12 @@ class Say:
     """Heard at once by those in range. It lasts as long as the words take to say."""
 
     text: str
+    volume: str = "talk"  # or "whisper" or "shout"
 
     def __post_init__(self) -> None:
-        if not isinstance(self.text, str) or not 0 < len(self.text.strip()) <= MAX_SPEECH_CHARS:
+        if self.volume not in VOLUMES:
+            raise InputError(f"Say's volume is one of {', '.join(VOLUMES)}, not {self.volume!r}.")
+        if not _is_text(self.text):
             raise InputError(f"Say needs text of 1 to {MAX_SPEECH_CHARS} characters.")
 
 
@@ -159,9 +170,43 @@ class Follow:
     face: list[float] | None = None
 
 
+@dataclass(frozen=True)
+class Approach:
+    """Go up to a thing of some radius, at an [x, y] of the agent's own map, and face it."""
+
+    point: list[float]
+    radius_m: float = 0.0
+
+
+@dataclass(frozen=True)
+class Intend:
+    """Plain words, for the game master to carry out or refuse."""
+
+    words: str
+
+    def __post_init__(self) -> None:
+        if not _is_text(self.words):
+            raise InputError(f"Intend needs words of 1 to {MAX_SPEECH_CHARS} characters.")
+
+
+@dataclass(frozen=True)
+class UseTool:
+    name: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        try:
+            text = json.dumps(self.arguments, allow_nan=False, ensure_ascii=False).encode().decode()
+        except (TypeError, ValueError, RecursionError):
+            text = ""
+        if not isinstance(self.name, str) or text[:1] != "{" or len(text) > 10 * MAX_SPEECH_CHARS:
+            raise InputError("UseTool needs a name, and a small dict of JSON values.")
+        object.__setattr__(self, "arguments", json.loads(text))
+
+
 Deed = PickUp | Drop | Push | Give
-Command = Walk | Turn | Wait | Say | Gesture | GoTo | Deed  # what a program may ask for
-Action = Command | Follow
+Command = Walk | Turn | Wait | Say | Gesture | GoTo | Deed | Intend | UseTool  # open to programs
+Action = Command | Follow | Approach
 
 
 def _kind(action: type[Action]) -> str:

@@ -29,6 +29,8 @@ INK, PAPER = "#d41818", "#ffffff"
 
 
 class ArrowsMind(Mind):
+    sociable = False
+
     def decide(self, senses: Senses, rng: np.random.Generator) -> Decision:
         view, memory = senses.view, senses.memory
         if senses.outcome == Outcome.BLOCKED and (back := note_bump(memory, view.pose, rng)):
@@ -51,7 +53,11 @@ class ArrowsMind(Mind):
         past = self.notes.get("moves", [])
         if past and senses.outcome:
             past[-1].setdefault("ended", senses.outcome.value)
-        heard = [{"from": h.speaker, "words": h.text[:MOST_CHARS]} for h in senses.heard]
+        heard = [
+            {"from": h.source, "words": h.text[:MOST_CHARS], "side": _side(view, h.toward)}
+            for h in senses.heard
+        ]
+        heard += [{"news": told.text[:MOST_CHARS]} for told in senses.told]
         self.notes["heard"] = (self.notes.get("heard", []) + heard)[-LAST_HEARD:]
         facts = {
             "arrows": {
@@ -102,12 +108,13 @@ def _name(place: Remembered) -> str:
 def _described(place: Remembered, view: View) -> str:
     if place.position is None:
         return f"the way is unknown. {place.description}".strip()
-    away_m, bearing_deg = (
-        view.pose.distance_to(*place.position),
-        view.pose.bearing_to(*place.position),
-    )
-    side = f"{abs(bearing_deg):.0f} degrees {'right' if bearing_deg > 0 else 'left'}"
-    return f"{away_m:.0f} m, {side}. {place.description}".strip()
+    away_m = view.pose.distance_to(*place.position)
+    return f"{away_m:.0f} m, {_side(view, place.position)}. {place.description}".strip()
+
+
+def _side(view: View, point: tuple[float, float]) -> str:
+    bearing_deg = view.pose.bearing_to(*point)
+    return f"{abs(bearing_deg):.0f} degrees {'right' if bearing_deg > 0 else 'left'}"
 
 
 def _clear_m(view: View) -> float | None:

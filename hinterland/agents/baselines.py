@@ -21,6 +21,8 @@ class FrontierMind(Errands):
 class RandomMind(Mind):
     """Walks a few metres in any direction, blind."""
 
+    sociable = False
+
     def decide(self, senses: Senses, rng: np.random.Generator) -> Decision:
         target = senses.view.pose.ahead(rng.uniform(2, 6), rng.uniform(-180, 180))
         return Decision(Follow([list(target)]))

@@ -49,6 +49,7 @@ class Task:
     verdict: Outcome | None = None
     why: str = ""
     lasts_ticks: int = 1
+    then: str | None = None  # what is left of the intention that this is a step of
 
     def state(self) -> Any:
         return vars(self) | {"action": to_record(self.action)}

@@ -1,5 +1,6 @@
 """A mind that takes the steps of its goal in order. Finding and roaming are left to its kinds."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -9,6 +10,9 @@ from hinterland.agents.actions import Outcome, Turn, Wait
 from hinterland.agents.goals import Find, Home, Point, Roam, steps_of
 from hinterland.agents.journey import Journey
 from hinterland.agents.mind import Decision, Mind, Senses
+from hinterland.agents.reflex import Reflex
+from hinterland.agents.settings import AgentSettings, PartSettings
+from hinterland.agents.tools import Tool
 from hinterland.agents.wandering import find_bearings, note_bump, toward_frontier
 from hinterland.models.interface import Model
 from hinterland.perception.memory.memory import HOME
@@ -18,17 +22,32 @@ PAUSE_S = 2.5  # between one step and the next
 
 
 class Errands(Mind):
+    sociable = False
+
     def __init__(self, model: Model, persona: str, goal: str) -> None:
         super().__init__(model, persona, goal)
         self._steps, self._taken = steps_of(goal), 0
         self._began_m: float | None = None  # of walking, when this step began
         self._journey: Journey | None = None
+        self._reflex = Reflex()
+
+    def settle(
+        self, settings: AgentSettings, parts: PartSettings, tools: Mapping[str, Tool]
+    ) -> None:
+        super().settle(settings, parts, tools)
+        self._reflex = Reflex(settings.on_hearing)
 
     def state(self) -> Any:
-        return [self._taken, self._began_m, self._journey and asdict(self._journey)]
+        return [
+            self._taken,
+            self._began_m,
+            self._journey and asdict(self._journey),
+            self._reflex.state(),
+        ]
 
     def restore(self, state: Any) -> None:
         self._taken, self._began_m, self._journey = state[0], state[1], Journey.of(state[2])
+        self._reflex.restore(state[3])
 
     def explore(
         self, step: Find | Roam, senses: Senses, rng: np.random.Generator
@@ -41,6 +60,8 @@ class Errands(Mind):
 
     def decide(self, senses: Senses, rng: np.random.Generator) -> Decision:
         memory, body = senses.memory, senses.view.pose
+        if reaction := self._reflex.decide(senses):
+            return reaction
         if self._taken == len(self._steps):
             return Decision(Wait(REST_S))
         if senses.outcome == Outcome.BLOCKED and (back := note_bump(memory, body, rng)):

@@ -30,11 +30,12 @@ class Journey:
     least_m: float | None = None  # that has been left to go
     stalls: int = 0
     casts: int = 0  # looks taken about a place that it should have known by now
+    radius_m: float = 0.0  # of the thing at the point
 
     @classmethod
-    def to_point(cls, memory: Memory, xy: np.ndarray) -> "Journey":
+    def to_point(cls, memory: Memory, xy: np.ndarray, radius_m: float = 0.0) -> "Journey":
         x, y = memory.graph.pose(memory.here).inward(xy).tolist()
-        return cls(memory.here, (x, y), by_routes=False)
+        return cls(memory.here, (x, y), by_routes=False, radius_m=radius_m)
 
     @classmethod
     def of(cls, state: Any) -> "Journey | None":
@@ -62,7 +63,7 @@ class Journey:
             self.casts, self.least_m, self.stalls = self.casts + 1, None, 0
             return Turn(360 / LOOKS)
         elif length_m(route) < THERE_M:
-            return Outcome.DONE if away_m < NEAR_ENOUGH_M else Outcome.BLOCKED
+            return Outcome.DONE if away_m < NEAR_ENOUGH_M + self.radius_m else Outcome.BLOCKED
         self.stalls += 1
         if self.least_m is None or left_m < self.least_m - 1:
             self.least_m, self.stalls = left_m, 0

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hinterland.agents.crops import Picture, framed, portrait
-from hinterland.agents.goals import indefinite
+from hinterland.agents.goals import ARTICLE, indefinite
 from hinterland.agents.questions import fill
 from hinterland.agents.sights import Thing
 from hinterland.geometry import wrap_deg
@@ -38,6 +38,11 @@ NAME_TOKENS = 5
 HOUSES, ROCKS = {"house", "cottage", "cabin", "hut", "home", "inn"}, {"rock", "stone", "boulder"}
 ALSO_CALLED = dict.fromkeys(HOUSES, HOUSES) | dict.fromkeys(ROCKS, ROCKS)
 ALSO_CALLED["building"] = HOUSES | {"castle", "tower", "church", "barn", "windmill", "lighthouse"}
+
+
+def with_plainer(thing: str) -> tuple[str, ...]:
+    """The model is surer of a house than of a cottage, so it is asked about both."""
+    return (thing, "a house") if ARTICLE.sub("", thing).lower() in HOUSES else (thing,)
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,19 @@
 """What a mind is given, and what it gives back."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from hinterland.agents.actions import Action, Outcome
-from hinterland.agents.proposals import Prospect
+from hinterland.agents.actions import Action, Outcome, Turn
+from hinterland.agents.proposals import LEG_M, Prospect
+from hinterland.agents.settings import AgentSettings, PartSettings
+from hinterland.agents.tools import Tool
 from hinterland.models.interface import Model
 from hinterland.perception.camera import View
-from hinterland.perception.hearing import Heard
+from hinterland.perception.hearing import Heard, Landmark, Person, Told
 from hinterland.perception.memory.memory import HOME, Memory
 
 
@@ -40,6 +43,23 @@ class Senses:
     outcome: Outcome | None  # of the last action
     recognised: tuple[Remembered, ...]  # since the last decision
     memory: Memory
+    hours: float = 0.0  # by the clock, since the midnight before the run
+    hour_s: float = 3600.0  # how long one of them lasts
+    told: tuple[Told, ...] = ()  # since the last decision
+    people: tuple[Person, ...] = ()  # in view, nearest first
+    landmarks: tuple[Landmark, ...] = ()  # those that the scene says it knows
+
+    def face(self, heard: Heard) -> Action:
+        return Turn(self.view.pose.bearing_to(*heard.toward))
+
+    def approach(self, heard: Heard) -> Action:
+        """A few metres toward it, by the agent's own map."""
+        return self.prospect.along(self.prospect.toward(*heard.toward, 2), LEG_M)
+
+    def flee(self, heard: Heard) -> Action:
+        body = self.view.pose
+        away = body.ahead(4 * LEG_M, body.bearing_to(*heard.toward) + 180)
+        return self.prospect.along(self.prospect.toward(*away), LEG_M)
 
     @property
     def places(self) -> list[Remembered]:
@@ -55,16 +75,26 @@ class Decision:
     action: Action
     say: str = ""  # spoken as the action begins
     reasons: dict[str, Any] = field(default_factory=dict)  # recorded for people; plain JSON
+    cause_id: int | None = None  # of what was heard or told, if this follows from that
 
 
 class Mind:
     """To make one, give `decide`. Whatever it must remember goes in `notes`."""
 
     remarks = True  # the scene's setting: whether to speak of what it passes
+    attentive = False  # whether being spoken or written to interrupts it
+    sociable = True  # whether it is told who is in view, which costs a little
 
     def __init__(self, model: Model, persona: str, goal: str) -> None:
         self.model, self.persona, self.goal = model, persona, goal
         self.notes: dict[str, Any] = {}  # JSON values and NumPy arrays
+        self.news: list[tuple[str, str, dict[str, Any]]] = []  # events to record: kind, text, data
+
+    def settle(
+        self, settings: AgentSettings, parts: PartSettings, tools: Mapping[str, Tool]
+    ) -> None:
+        """Called once, before anything else, with what the scene says of the agent."""
+        self.remarks = settings.remarks
 
     def decide(self, senses: Senses, rng: np.random.Generator) -> Decision | Action:
         """Called whenever the agent has nothing to do. `rng` is keyed by agent and tick."""

@@ -1,19 +1,26 @@
 """An entry of a scene's `agents` block."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, field_validator
 
-from hinterland.models.interface import DEFAULT_MODEL
-from hinterland.settings import Coordinate, Name, Prose, Settings
+from hinterland.models.interface import DEFAULT_MODEL, DEFAULT_TALKER
+from hinterland.settings import AnyCase, Coordinate, Listed, Name, Prose, Settings
 
-MINDS = ("vlm", "arrows", "frontier", "random", "external")
+MINDS = ("vlm", "arrows", "resident", "frontier", "random", "external")
 SEEING = MINDS[:2]  # those that use a vision-language model
+OWN_CODE = r"[^\W\d][\w.]*:\w+"  # module:name
+
+SoundKind = Annotated[
+    Literal["whisper", "talk", "shout", "bell", "siren", "fire", "stream"], AnyCase
+]
+Reaction = Annotated[Literal["ignore", "face", "approach", "flee"], AnyCase]
+Phrase = Annotated[str, Field(min_length=1, max_length=200)]
 
 
 def _mind(name: str) -> str:
-    if re.fullmatch(r"[^\W\d][\w.]*:\w+", name):
+    if re.fullmatch(OWN_CODE, name):
         return name
     if name.lower() not in MINDS:
         raise ValueError(f"{name!r} is not one of {', '.join(MINDS)}, or your own as module:Class")
@@ -28,6 +35,30 @@ class MemorySettings(Settings):
     describe: bool | None = None
 
 
+def _switch(value: object) -> object:
+    if isinstance(value, str) and re.fullmatch(OWN_CODE, value.strip()):
+        return value
+    try:
+        return TypeAdapter(bool).validate_python(value)
+    except ValueError:
+        raise ValueError(f"{value!r} is not true, false or your own as module:Class") from None
+
+
+Switch = Annotated[bool | str, BeforeValidator(_switch)]
+
+
+class PartSettings(Settings):
+    """Of a resident's mind, in the order in which they are asked what to do."""
+
+    memory: Switch = True
+    reflection: Switch = True
+    reaction: Switch = True
+    errand: Switch = True
+    conversation: Switch = True
+    tools: Switch = True
+    planning: Switch = True
+
+
 class AgentSettings(Settings):
     name: Name
     at: Annotated[list[Coordinate], Field(min_length=2, max_length=3)] | None = None
@@ -37,6 +68,19 @@ class AgentSettings(Settings):
     remarks: bool = True
     mind: Annotated[str, AfterValidator(_mind)] = "vlm"
     model: Annotated[str, Field(min_length=1)] = DEFAULT_MODEL
+    talker: Annotated[str, Field(min_length=1)] = DEFAULT_TALKER
+    traits: Annotated[list[Phrase], Listed, Field(max_length=20)] = Field(default=[])
+    relationships: dict[Name, Phrase] = Field(
+        default={}, max_length=1000
+    )  # what each is to this one
+    language: Name = "English"
+    memories: Annotated[list[Prose], Listed, Field(max_length=200)] = Field(default=[])
+    knows: Annotated[list[Name], Listed, Field(max_length=50)] = Field(
+        default=[]
+    )  # objects, and where they are
+    home: Name | None = None  # one of them
+    interrupted_by: Annotated[list[SoundKind], Listed] = Field(default=["bell", "siren", "shout"])
+    on_hearing: dict[SoundKind, Reaction] = Field(default={})
 
     @field_validator("name")
     @classmethod

@@ -17,6 +17,7 @@ from hinterland.agents.judging import (
     WORTH_A_CLOSE_LOOK,
     Glimpse,
     Judge,
+    with_plainer,
 )
 from hinterland.agents.mind import Decision, Senses
 from hinterland.agents.proposals import first_leg
@@ -215,7 +216,8 @@ class VlmMind(Errands):
 def _questions(step: Find | Roam) -> list[str]:
     """ "Is this a well?" is answered far more sharply than a question that quotes a whole goal."""
     if isinstance(step, Find):
-        return [fill("sought", thing=thing) for thing in step.things]
+        things = dict.fromkeys(each for thing in step.things for each in with_plainer(thing))
+        return [fill("sought", thing=thing) for thing in things]
     return [fill("goal", goal=step.toward) if step.toward else fill("no_goal")]
 
 

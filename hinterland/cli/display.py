@@ -24,17 +24,25 @@ def progress(doing: str) -> Iterator[Callable[[int, int], None]]:
         if not live:
             console.print(f"{doing} ...")
 
+        quarters = 0
+
         def update(done: int, total: int) -> None:
+            nonlocal quarters
             bars.update(task, completed=done, total=total)
-            if not live and 4 * done // total > 4 * (done - 1) // total:
+            if not live and 4 * done // total > quarters:
+                quarters = 4 * done // total
                 console.print(f"{doing}: {done / total:.0%}")
 
         yield update
         bars.update(task, completed=1, total=1)
 
 
+def printable(text: str) -> str:
+    return "".join(char if char.isprintable() else " " for char in text)
+
+
 def show_speech(event: Event) -> None:
     if event.kind == "say":
-        words = "".join(char if char.isprintable() else " " for char in event.text)
+        words = printable(event.text)
         time = f"{event.tick / TICKS_PER_S:6.1f} s  "
         console.print(Text.assemble((time, "dim"), (f"{event.agent}: ", "bold cyan"), words))

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,7 @@ from typer import Option
 from hinterland.cli.display import console, progress
 from hinterland.cli.options import Gpu, Renderer, Run
 from hinterland.errors import InputError
+from hinterland.models.speech import has_piper
 from hinterland.perception.graphics import Graphics
 from hinterland.runs.record import stored_scene
 from hinterland.runs.video.filming import write_video
@@ -25,7 +27,15 @@ def video_path(
     return folder / "videos" / f"{stem}.{'gif' if gif else 'mp4'}"
 
 
+@lru_cache(1)  # so that it is said once, however many of a run's agents are filmed
+def _offer_voices(run: RunFile) -> None:
+    if not has_piper() and any(run.events("say")):
+        console.print("Speech will be a murmur. For voices, run: pip install 'hinterland[voices]'")
+
+
 def shoot(run: RunFile, agents: Sequence[str], path: Path, film: Film, graphics: Graphics) -> None:
+    if film.sound and path.suffix.lower() == ".mp4":
+        _offer_voices(run)
     with progress(f"Filming {', '.join(agents)}") as update:
         write_video(run, agents, path, film, graphics, update)
 
@@ -55,16 +65,16 @@ def video(
     choices: Annotated[
         bool, Option("--choices", help="Show the ways considered, with scores.")
     ] = False,
-    no_captions: Annotated[bool, Option("--no-captions", help="Leave speech out.")] = False,
+    no_captions: Annotated[bool, Option("--no-captions", help="Show no speech.")] = False,
+    no_sound: Annotated[bool, Option("--no-sound", help="Leave the sound track out.")] = False,
     gif: Annotated[bool, Option("--gif", help="Make GIFs in RUN/videos.")] = False,
     renderer: Renderer = "auto",
     gpu: Gpu = None,
 ) -> None:
-    """Make video from a run, loading no model."""
+    """Make video from a run, with the sound that the agent hears."""
     span = start, math.inf if end is None else end
-    film = Film(
-        view, _size(size) if size else None, *span, quality, minimap, choices, not no_captions
-    )
+    sides = _size(size) if size else None
+    film = Film(view, sides, *span, quality, minimap, choices, not no_captions, not no_sound)
     graphics = Graphics(renderer, gpu)
     if gif and out and out.suffix.lower() != ".gif":
         raise InputError(f"With --gif, {out} must end in .gif.")

@@ -13,6 +13,7 @@ import typer
 from typer import Argument, Option
 
 from hinterland.agents.controller import ticks_in
+from hinterland.cli.asking import ask
 from hinterland.cli.display import console, errors, progress, show_speech
 from hinterland.cli.doctor import examine
 from hinterland.cli.evaluating import evaluation
@@ -63,9 +64,10 @@ def run(
     seconds: Annotated[float, Option(help="Simulated time.")] = 60,
     seed: Annotated[int | None, Option(help="Replaces the scene's seed.")] = None,
     mind: Annotated[
-        str | None, Option(help="For all: vlm, arrows, frontier, random or module:Class.")
+        str | None, Option(help="For all: vlm, arrows, resident, frontier, random or module:Class.")
     ] = None,
     model: Annotated[str | None, Option(help="For all: a Hugging Face id or a folder.")] = None,
+    talker: Annotated[str | None, Option(help="For all residents: the model that talks.")] = None,
     server: Server = None,
     allow: Allow = None,
     max_calls: MaxCalls = None,
@@ -80,7 +82,10 @@ def run(
 ) -> None:
     """Run a scene, then make its videos and map."""
     graphics = Graphics(renderer, gpu)
-    ticks, loaded = _ticks(seconds), load_scene(scene, seed, mind, model, world, server, remember)
+    ticks, loaded = (
+        _ticks(seconds),
+        load_scene(scene, seed, mind, model, world, server, remember, talker=talker),
+    )
     require_consent(loaded.scene, [*(allow or ()), mind, server])
     if not loaded.scene.agents:
         raise InputError(f"{scene} has no agents, so there is nothing to run.")
@@ -150,6 +155,7 @@ def replay(
 
 
 app.command()(video)
+app.command()(ask)
 
 
 @app.command("map")

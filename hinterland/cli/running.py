@@ -18,6 +18,8 @@ from hinterland.runs.video.settings import Film
 from hinterland.store.runfile import FILE_NAME, RunFile
 from hinterland.world.chunks import STAGE
 
+MOST_FOOTAGE_S = 3600
+
 
 def free_folder(stem: str) -> Path:
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
@@ -34,7 +36,7 @@ def play(run: RunFile, folder: Path, graphics: Graphics) -> None:
             loop.on_event = show_speech
             with progress("Exploring") as update:
                 while loop.tick < last:
-                    loop.advance()
+                    loop.advance(last)
                     update(loop.tick - first, last - first)
     except (ModelError, KeyboardInterrupt) as error:
         if not loop.tick and not Spending.of(run.journal).calls:
@@ -52,6 +54,12 @@ def present(folder: Path, videos: bool, graphics: Graphics) -> None:
     with RunFile.snapshot(folder) as run:
         tracks = read_tracks(run)
         write_map(run, folder / "map.png")
+        if videos and len(tracks) * run.last_tick / TICKS_PER_S > MOST_FOOTAGE_S:
+            command = shlex.join(
+                ["hinterland", "video", str(folder), "--agent", next(iter(tracks))]
+            )
+            console.print(f"Its videos would last over an hour. To film part: {command} --end 60")
+            videos = False
         for agent in tracks if videos else ():
             shoot(run, [agent], video_path(folder, agent), Film(), graphics)
 

@@ -14,6 +14,10 @@ from pydantic import BaseModel, ValidationError
 from hinterland.models.interface import Prompt, UnusableAnswer
 
 
+def _digest(image: np.ndarray | None) -> str | None:
+    return None if image is None else hashlib.sha256(image.tobytes()).hexdigest()[:16]
+
+
 @dataclass(frozen=True)
 class Call:
     kind: ClassVar[str]
@@ -21,10 +25,7 @@ class Call:
 
     def record(self) -> dict[str, Any]:
         """A picture can be drawn again from the run, so its hash is enough."""
-        prompts = [
-            vars(each) | {"image": hashlib.sha256(each.image.tobytes()).hexdigest()[:16]}
-            for each in self.prompts
-        ]
+        prompts = [vars(each) | {"image": _digest(each.image)} for each in self.prompts]
         return vars(self) | {"prompts": prompts}
 
     def read(self, value: Any) -> Any:

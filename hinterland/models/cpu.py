@@ -76,6 +76,18 @@ def replace_linears(
             setattr(network, name, replacement(layer))
 
 
+def quicken(network: Any) -> str | None:
+    """With the best layers that this processor has. Says so if that changes its precision."""
+    if network.device.type != "cpu":
+        return None
+    if network.dtype == torch.bfloat16:
+        replace_linears(network, PackedLinear)
+    elif torch.cpu.get_capabilities().get("avx2"):
+        replace_linears(network, Int8Linear)
+        return "cpu in int8"
+    return None
+
+
 def _unmasked_attention(
     module: Any, query: Any, key: Any, value: Any, mask: Any, scaling: float, **unused: Any
 ) -> tuple[torch.Tensor, None]:

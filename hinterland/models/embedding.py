@@ -34,7 +34,7 @@ class Embedder:
         self.device = f"{device} in {str(dtype).removeprefix('torch.')}"
 
     def answer(self, calls: Sequence[Call]) -> Iterator[Answer]:
-        pictures = [Image.fromarray(call.prompts[0].image).resize(SIZE_PX) for call in calls]
+        pictures = [Image.fromarray(np.asarray(c.prompts[0].image)).resize(SIZE_PX) for c in calls]
         pixels = torch.tensor((np.array(pictures) / 255 - MEAN) / DEVIATION).permute(0, 3, 1, 2)
         for batch in pixels.to(self._network.dtype).to(self._network.device).split(AT_ONCE):
             with torch.inference_mode():

@@ -1,4 +1,4 @@
-"""All that a mind may ask of a vision-language model."""
+"""All that a mind may ask of a model."""
 
 import re
 from collections.abc import Sequence
@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolVLM-500M-Instruct"
+DEFAULT_TALKER = "HuggingFaceTB/SmolLM2-360M-Instruct"
+SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_EMBEDDER = "facebook/dinov2-small"
 SENTENCE_END = re.compile(r"\w[^.!?]*[.!?]+")
 
@@ -18,9 +20,9 @@ Form = TypeVar("Form", bound=BaseModel)
 
 @dataclass(frozen=True)
 class Prompt:
-    """A (height, width, 3) picture and words about it. The answer continues from `opening`."""
+    """A (height, width, 3) picture or None, and words. The answer continues from `opening`."""
 
-    image: NDArray[np.uint8]
+    image: NDArray[np.uint8] | None
     text: str
     opening: str = ""
     close: bool = False  # worth the model's full detail; otherwise a cheaper glance will do
@@ -41,4 +43,10 @@ class Model(Protocol):
 
     def fill(self, prompt: Prompt, form: type[Form], seed: int | None = None) -> Form:
         """An answer in a flat schema, whose fields are text or `Literal` choices."""
+        ...
+
+
+class Talker(Model, Protocol):
+    def meanings(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """(texts, width) unit vectors, of which like ones lie close."""
         ...

@@ -8,6 +8,7 @@ import transformers
 
 from hinterland.errors import ModelError, first_line
 from hinterland.models.smolvlm import TILE_PX, SmolModel
+from hinterland.models.text import TextModel
 from hinterland.models.vlm import LocalModel
 
 
@@ -21,20 +22,31 @@ def best_device() -> tuple[str, torch.dtype]:
     return "cpu", torch.bfloat16 if native else torch.float32
 
 
+def _sees(config: Any) -> bool:
+    return type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+
+
 def load_pretrained(name: str) -> tuple[Any, Any]:
     """The network and processor of a Hugging Face id or a folder. No code of theirs is run."""
     device, dtype = best_device()
     transformers.logging.set_verbosity_error()
     try:
-        network = transformers.AutoModelForImageTextToText.from_pretrained(
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        kind = (
+            transformers.AutoModelForImageTextToText
+            if _sees(config)
+            else transformers.AutoModelForCausalLM
+        )
+        network = kind.from_pretrained(
             name, dtype=dtype, device_map=device, use_safetensors=True, trust_remote_code=False
         )
         processor = transformers.AutoProcessor.from_pretrained(name, trust_remote_code=False)
     except Exception as error:  # the hub, the disk and each architecture raise their own kinds
         raise ModelError(
             f"Cannot load the model {name}: {first_line(error)}\n"
-            "It must be an image-text-to-text model with safetensors weights, in a folder or on "
-            "Hugging Face. Check its name and the connection."
+            "It must be an image-text-to-text model, or for talk a language model, with "
+            "safetensors weights, in a folder or on Hugging Face. Check its name and the "
+            "connection."
         ) from error
     if not getattr(processor, "chat_template", None) or network.config.is_encoder_decoder:
         raise ModelError(f"{name} is no chat model, so it cannot be asked questions.")
@@ -45,6 +57,8 @@ def load_pretrained(name: str) -> tuple[Any, Any]:
 def load_model(name: str) -> LocalModel:
     network, processor = load_pretrained(name)
     config = network.config
+    if not _sees(config):
+        return TextModel(network, processor)
     small = config.model_type in ("idefics3", "smolvlm") and (
         config.vision_config.image_size == TILE_PX
     )

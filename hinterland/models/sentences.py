@@ -1,6 +1,7 @@
 """Phrases as unit vectors, of which like ones lie close."""
 
-from collections.abc import Sequence
+import base64
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
@@ -10,8 +11,8 @@ import transformers
 from numpy.typing import NDArray
 
 from hinterland.errors import ModelError, first_line
-
-MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+from hinterland.models.calls import Answer, Call
+from hinterland.models.interface import SENTENCE_MODEL as MODEL
 
 
 @cache
@@ -39,3 +40,15 @@ def _embedded(phrases: tuple[str, ...]) -> NDArray[np.float32]:
 def likeness(asked: Sequence[str], known: Sequence[str]) -> NDArray[np.float32]:
     """(asked, known) cosines."""
     return _embedded(tuple(asked)) @ _embedded(tuple(known)).T
+
+
+class Sentences:
+    device = "cpu in float32"
+
+    def __init__(self) -> None:
+        _loaded()
+
+    def answer(self, calls: Sequence[Call]) -> Iterator[Answer]:
+        for call in calls:
+            vectors = _embedded(tuple(prompt.text for prompt in call.prompts))
+            yield Answer(base64.b64encode(vectors.astype("<f2").tobytes()).decode())

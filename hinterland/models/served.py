@@ -89,9 +89,14 @@ class ServedModel:
                 form = {"name": "answer", "strict": True, "schema": call.schema}
                 body["response_format"] = {"type": "json_schema", "json_schema": form}
         body["max_completion_tokens" if self._settings.at_openai else "max_tokens"] = tokens
-        Image.fromarray(prompt.image).save(png := io.BytesIO(), "PNG")
-        url = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
-        content = [{"type": "image_url", "image_url": {"url": url}}, {"type": "text", "text": text}]
+        content: Any = text
+        if prompt.image is not None:
+            Image.fromarray(prompt.image).save(png := io.BytesIO(), "PNG")
+            url = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
+            content = [
+                {"type": "image_url", "image_url": {"url": url}},
+                {"type": "text", "text": text},
+            ]
         body |= self._settings.extra | {"messages": [{"role": "user", "content": content}]}
         return {key: value for key, value in body.items() if value is not None}
 

@@ -31,7 +31,7 @@ class LocalModel:
         self.device = f"{network.device.type} in {str(network.dtype).removeprefix('torch.')}"
         self._network = network
         self._processor = processor
-        self._tokenizer = processor.tokenizer
+        self._tokenizer = getattr(processor, "tokenizer", processor)
         controls = sorted(self._tokenizer.added_tokens_encoder, key=len, reverse=True)
         self._control = re.compile("|".join(re.escape(c) for c in controls if len(c.strip()) > 2))
 
@@ -99,7 +99,8 @@ class LocalModel:
             **inputs,
             max_new_tokens=max(call.max_tokens for call in calls),
             do_sample=False,
-            no_repeat_ngram_size=3,  # small models loop, and echo their prompts
+            # Of a picture, small models loop and echo their prompts. Talk must be free to quote.
+            no_repeat_ngram_size=0 if calls[0].prompts[0].image is None else 3,
             logits_processor=[sample],
             stopping_criteria=[ended],
         )
@@ -130,10 +131,15 @@ class LocalModel:
             text = cleaned
         return text
 
+    def _content(self, prompt: Prompt) -> Any:
+        text = {"type": "text", "text": self._plain(prompt.text)}
+        return [text] if prompt.image is None else [{"type": "image"}, text]
+
     def _chat(self, prompt: Prompt) -> str:
-        content = [{"type": "image"}, {"type": "text", "text": self._plain(prompt.text)}]
-        messages = [{"role": "user", "content": content}]
-        chat = self._processor.apply_chat_template(messages, add_generation_prompt=True)
+        messages = [{"role": "user", "content": self._content(prompt)}]
+        chat = self._processor.apply_chat_template(
+            messages, add_generation_prompt=True, tokenize=False
+        )
         gap = " " if prompt.opening and not chat[-1].isspace() else ""
         return chat + gap + self._plain(prompt.opening)
 
@@ -142,7 +148,7 @@ class LocalModel:
         chat, first = self._chat(prompt), self._tokenizer.bos_token
         inputs = self._processor(
             text=chat,
-            images=[Image.fromarray(prompt.image)],
+            images=None if prompt.image is None else [Image.fromarray(prompt.image)],
             add_special_tokens=not (first and chat.startswith(first)),
             return_tensors="pt",
         )

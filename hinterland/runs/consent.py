@@ -11,9 +11,15 @@ from hinterland.scenes.scene import Scene
 def needs_consent(scene: Scene, requests: bool = True) -> dict[str, str]:
     """Each mind and server, with what would be done. A replay sends no `requests`."""
     wanted = {a.mind: f"run the code of {a.mind}" for a in scene.agents if a.mind not in MINDS}
-    for model in map(scene.model_of, scene.agents if requests else ()):
+    parts = (part for agent in scene.agents for _, part in agent.parts)
+    own = [name for name in (*parts, *scene.tools) if ":" in str(name)]
+    wanted |= {name: f"run the code of {name}" for name in own}
+    agents = scene.agents if requests else ()
+    for model in (*map(scene.model_of, agents), *map(scene.talker_of, agents)):
         if model.server:
-            wanted[model.server] = f"send pictures, and any {model.key_name}, to {model.server}"
+            wanted[model.server] = (
+                f"send pictures or words, and any {model.key_name}, to {model.server}"
+            )
     return wanted
 
 

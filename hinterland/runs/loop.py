@@ -9,27 +9,40 @@ from typing import Any, Self
 
 import numpy as np
 
-from hinterland.agents.actions import Deed, Outcome, Say, from_record, to_record
+from hinterland.agents.actions import (
+    Deed,
+    Intend,
+    Outcome,
+    Say,
+    UseTool,
+    Wait,
+    from_record,
+    to_record,
+)
 from hinterland.agents.controller import TICKS_PER_S
 from hinterland.agents.mind import Decision
 from hinterland.agents.settings import SEEING
+from hinterland.agents.tools import tools_of
 from hinterland.errors import ReplayError
 from hinterland.geometry import Placement, Pose
 from hinterland.keyed import keyed_rng
-from hinterland.models.backends import EMBEDDER, open_backend
+from hinterland.models.backends import EMBEDDER, SENTENCES, open_backend
 from hinterland.models.calls import KINDS, Backend
 from hinterland.models.settings import Budget, ModelSettings
 from hinterland.perception.camera import View
 from hinterland.perception.frames import Layers
 from hinterland.perception.graphics import Graphics
-from hinterland.perception.hearing import Heard
 from hinterland.runs import deeds
 from hinterland.runs.agent import Agent
 from hinterland.runs.record import note_environment, software, stored_scene, stored_world
 from hinterland.runs.sight import Sight
+from hinterland.runs.society.desks import TOOL
+from hinterland.runs.society.society import Society
+from hinterland.runs.society.stage import Stage
 from hinterland.runs.switchboard import Line, Switchboard
 from hinterland.runs.tracks import act_out
 from hinterland.store.runfile import Event, RunFile
+from hinterland.world.acoustics import Air
 from hinterland.world.bodies import Bodies
 from hinterland.world.hands import Hands
 from hinterland.world.movers import Carriage, Moment
@@ -38,6 +51,7 @@ from hinterland.world.props import Props
 CHECKPOINT_TICKS = 30 * TICKS_PER_S
 LOOK_AHEAD_TICKS = 6 * TICKS_PER_S
 LOOK_AHEAD_M = 55.0
+QUIET_TICKS = 10  # with no stir and no event, after which time may skip
 
 
 class Loop:
@@ -51,7 +65,6 @@ class Loop:
     ) -> None:
         self.run = run
         self.on_event: Callable[[Event], None] = lambda event: None
-        self.on_heard: Callable[[str, Heard], None] = lambda listener, heard: None
         self.scene = stored_scene(run)
         note_environment(run, software())
         self._resources = ExitStack()
@@ -60,18 +73,24 @@ class Loop:
         self.bodies = Bodies(self.world, self.props, {a.name: a.body for a in self.scene.agents})
         self._hands = Hands(self.world, self.bodies, self.props)
         self.sight = Sight(run, self.scene, self.world, graphics or Graphics(), self._lots)
-        for part in (self.bodies, self._hands, self.sight):
+        air, scene = Air(self.world), self.scene
+        for part in (self.bodies, self._hands, self.sight, air):
             self._resources.callback(part.close)
         self.tick = 0
         self.look_ahead = False
-        self._events = 0
+        self._events = self._quiet_ticks = 0
         self._torn = False  # an exception cut a tick short
         budget = Budget(**run.meta("budget") or self.scene.budget.model_dump())
-        self._switchboard = Switchboard(run.journal, load_model or self._open_model, budget)
+        self.switchboard = Switchboard(run.journal, load_model or self._open_model, budget)
+        tools = tools_of(scene.tools)
         self.agents = {
-            agent.name: Agent(agent, Line(agent.name, self.scene.model_of(agent)))
-            for agent in self.scene.agents
+            a.name: Agent(
+                a, Line(a.name, scene.model_of(a)), Line(a.name, scene.talker_of(a)), tools
+            )
+            for a in scene.agents
         }
+        parts = scene, self.world, self.bodies, self.props, air, self.agents
+        self.society = Society(Stage(*parts, lambda: self.moment, self._emit), run.journal)
         self._carriages = {name: Carriage() for name in self.agents}
         if run.last_checkpoint() is None:
             self._lay_out()
@@ -98,9 +117,12 @@ class Loop:
         """Now, not at the first decision, so that downloads and failures come before the run."""
         for agent in self.scene.agents:
             if agent.mind in SEEING or agent.describes:
-                self._switchboard.backend(self.scene.model_of(agent))
+                self.switchboard.backend(self.scene.model_of(agent))
             if agent.recognises:
-                self._switchboard.backend(EMBEDDER)
+                self.switchboard.backend(EMBEDDER)
+            if agent.mind == "resident":
+                self.switchboard.backend(self.scene.talker_of(agent))
+                self.switchboard.backend(SENTENCES)
 
     def command(self, name: str, kind: str, request: dict[str, Any]) -> None:
         """An input from outside: an action to `act` on, or a pose to `place` the body in."""
@@ -114,39 +136,63 @@ class Loop:
             if self.run.journal.peek():
                 self.advance()
 
-    def advance(self) -> dict[str, Outcome]:
-        """One tick. Returns how the actions ended that did."""
+    def advance(self, until: int = 0) -> dict[str, Outcome]:
+        """One tick, and before it any up to `until` in which all wait. Says which actions ended."""
         self._torn = True
         self.obey_journal()
+        if self._quiet_ticks >= QUIET_TICKS and until > self.tick + 1:
+            self._skip(until)
+        self.society.advance(self.tick)
         if due := [name for name, agent in self.agents.items() if agent.due]:
             self._think(due)
+        self._judge()
         self._decide_deeds()
-        ended = {name: outcome for name in self.agents if (outcome := self._move(name))}
+        ended = {name: outcome for name in self.agents if (outcome := self._conclude(name))}
+        self._quiet_ticks += 1
         self.tick += 1
         self.run.add_poses(self.tick, self.bodies.poses)
-        self.run.add_props(self.tick, self.props.advance())
+        if moved := self.props.advance():
+            self.run.add_props(self.tick, moved)
+            self._quiet_ticks = 0
         for name, outcome in ended.items():
             self._end(name, outcome)
         if self.look_ahead and self.tick % LOOK_AHEAD_TICKS == 1:
             for pose in self.bodies.poses.values():
                 self.world.terrain.prepare(pose.x, pose.y, LOOK_AHEAD_M)
-        if self.tick % CHECKPOINT_TICKS == 0:
+        if self.tick // CHECKPOINT_TICKS > self._saved_tick // CHECKPOINT_TICKS:
             self._checkpoint()
         self._torn = False
         return ended
+
+    def _skip(self, until: int) -> None:
+        """The same as taking each tick, but that only the last has its poses written."""
+        last = min(
+            until - 1,
+            self.society.next_tick,
+            self.tick + min((a.idle_ticks for a in self.agents.values()), default=math.inf),
+        )
+        if entry := self.run.journal.peek():
+            last = min(last, entry.tick - 1)
+        if last > self.tick:
+            for agent in self.agents.values():
+                if agent.task:
+                    agent.task.done += last - self.tick
+            self.tick = int(last)
+            self.run.add_poses(self.tick, self.bodies.poses)
 
     def obey_journal(self) -> None:
         """Apply the commands that were recorded for this tick."""
         while (entry := self.run.journal.peek()) and entry.tick <= self.tick:
             if entry.tick < self.tick:
                 raise ReplayError(f"Entry {entry.id} of the journal is never asked for.")
-            if entry.kind in KINDS:
+            if entry.kind in (*KINDS, TOOL):
                 return
             self.run.journal.take()
             self._obey(entry.agent, entry.kind, entry.request)
 
     def _obey(self, name: str, kind: str, request: dict[str, Any]) -> None:
         self._end(name, Outcome.INTERRUPTED)
+        self.agents[name].startled = False
         if kind == "place":
             self.bodies.place(name, **request)
             self._emit(name, "place", "", request)
@@ -159,8 +205,13 @@ class Loop:
         for name, (shot, frame) in zip(names, frames, strict=True):
             agent, rng = self.agents[name], keyed_rng(self.scene.seed, "mind", name, self.tick)
             view = View(frame.rgb, frame.depth, shot.camera, agent.odometry)
-            thinkers[name] = partial(agent.think, view, self.time_s, rng)
-        for name, (decision, news) in self._switchboard.together(self.tick, thinkers).items():
+            sky = self.scene.sky
+            around: dict[str, Any] = {"hours": sky.hours(self.time_s), "hour_s": sky.hour_s}
+            if agent.mind is None or agent.mind.sociable:
+                noticing = self.society.noticing
+                around |= {"people": noticing.look(name), "landmarks": noticing.landmarks(name)}
+            thinkers[name] = partial(agent.think, view, self.time_s, rng, around)
+        for name, (decision, news) in self.switchboard.together(self.tick, thinkers).items():
             agent = self.agents[name]
             if agent.home is None and len(agent.memory.graph):
                 agent.home = self.bodies.poses[name].moved_as(agent.odometry, Pose())
@@ -172,22 +223,32 @@ class Loop:
     def _announce(self, name: str, decision: Decision) -> None:
         """The action that an agent has just begun."""
         action, record = decision.action, to_record(decision.action)
-        event_id = self._emit(name, "action", record.pop("action"), record | decision.reasons)
-        if task := self.agents[name].task:
+        kind, data = record.pop("action"), record | decision.reasons
+        event_id = self._emit(name, "action", kind, data, decision.cause_id)
+        if (task := self.agents[name].task) and not task.cause_id:
             task.cause_id = event_id
         if words := action.text if isinstance(action, Say) else decision.say:
-            self._speak(name, words, event_id)
+            self.society.sounds.speak(name, words, getattr(action, "volume", "talk"), event_id)
 
-    def _speak(self, name: str, words: str, cause_id: int) -> None:
-        event_id = self._emit(name, "say", words, {}, cause_id)
-        mouth = self.bodies.poses[name]
-        for listener, ear in self.bodies.poses.items():
-            near = math.dist(mouth.position, ear.position) <= self.scene.hearing.range_m
-            if near and listener != name:
-                heard = Heard(event_id, self.time_s, words, ear.bearing_to(mouth.x, mouth.y), name)
-                if self.agents[listener].mind:
-                    self.agents[listener].heard.append(heard)
-                self.on_heard(listener, heard)
+    def _judge(self) -> None:
+        """In an order drawn by lot, since two may want the last of something."""
+        tasks = [(name, agent.task) for name, agent in self.agents.items() if agent.task]
+        new = [(n, t) for n, t in tasks if isinstance(t.action, Intend | UseTool) and not t.verdict]
+        for index in (
+            keyed_rng(self.scene.seed, "wishes", self.tick).permutation(len(new)) if new else ()
+        ):
+            name, task = new[index]
+            if action := self.society.master.judge(name, task, self.tick):
+                self._announce(name, Decision(action, cause_id=task.cause_id))
+
+    def _conclude(self, name: str) -> Outcome | None:
+        """Move it, and say how its action ends at this tick, if it does."""
+        agent, outcome = self.agents[name], self._move(name)
+        startled, agent.startled = agent.startled, False
+        if outcome == Outcome.DONE and agent.task and agent.task.then:
+            agent.begin(Intend(agent.task.then), agent.task.cause_id, "")
+            outcome = None
+        return outcome or (Outcome.INTERRUPTED if startled and agent.task else None)
 
     def _move(self, name: str) -> Outcome | None:
         agent, carriage = self.agents[name], self._carriages[name]
@@ -197,6 +258,8 @@ class Loop:
         stood, reckoned, memory = self.bodies.poses[name], agent.odometry, agent.memory
         stride = task.stride(believed := memory.believed(reckoned), agent.settings.body.speed_m_s)
         self.bodies.move(name, *stride)
+        if not isinstance(task.action, Wait):
+            self._quiet_ticks = 0
         gone_m = stood.distance_to(self.bodies.poses[name].x, self.bodies.poses[name].y)
         carriage.step(math.copysign(gone_m, stride[1]), 1 / TICKS_PER_S)
         agent.odometry = reckoned.moved_as(stood, self.bodies.poses[name])
@@ -212,6 +275,7 @@ class Loop:
         if new := {n: t for n, t in tasks.items() if isinstance(t.action, Deed) and not t.verdict}:
             rng = keyed_rng(self.scene.seed, "claims", self.tick)
             deeds.decide(new, self._hands, self._seen_at, rng)
+            self.society.master.narrate()
 
     def _seen_at(self, name: str, column: int, row: int) -> int:
         ids, _ = self.sight.truth(name, self.moment)
@@ -229,14 +293,16 @@ class Loop:
             data = {"why": agent.task.why} if outcome == Outcome.REFUSED else {}
             self._emit(name, "outcome", outcome.value, data, agent.task.cause_id)
             agent.end(outcome)
+            if agent.mind is None:  # one with a mind looks as it thinks
+                self.society.noticing.look(name)
 
     def _emit(
         self, name: str, kind: str, text: str, data: dict[str, Any], cause_id: int | None = None
     ) -> int:
-        self._events += 1
+        self._events, self._quiet_ticks = self._events + 1, 0
         event = Event(self._events, cause_id, self.tick, name, kind, text, data)
         self.run.add_event(event)
-        act_out(event, self._carriages[name])
+        act_out(event, self._carriages)
         self.on_event(event)
         return event.id
 
@@ -248,6 +314,7 @@ class Loop:
         for name, kept in (self.run.meta("memories") or {}).items():
             self.agents[name].memory.inherit(kept["memory"])
             self.agents[name].home = Pose(*kept["home"])
+        self.society.begin()
         self.run.add_poses(0, self.bodies.poses)
         self.run.add_props(0, self.props.resting)
         self._checkpoint()
@@ -262,9 +329,9 @@ class Loop:
             for name, agent in self.agents.items()
         ]
         counts = {"tick": self.tick, "events": self._events, "journal": self.run.journal.used}
-        self.run.add_checkpoint(
-            self.tick, {**counts, "agents": agents, "props": self.props.state()}
-        )
+        parts = {"agents": agents, "props": self.props.state(), "society": self.society.state()}
+        self.run.add_checkpoint(self.tick, counts | parts)
+        self._saved_tick = self.tick
 
     def _recover(self) -> None:
         """The state at the last recorded tick: its checkpoint, and the journal from there."""
@@ -276,8 +343,10 @@ class Loop:
             self._carriages[name] = Carriage(*saved["carriage"])
             agent.restore(saved)
         self.props.restore(state["props"])
-        for _ in range(self.run.last_tick - self.tick):
-            self.advance()
+        self.society.restore(state["society"])
+        self._saved_tick, self._quiet_ticks, last = self.tick, 0, self.run.last_tick
+        while self.tick < last:
+            self.advance(last)
         self.obey_journal()
         self._torn = False
 

@@ -152,8 +152,9 @@ def _colour(mesh: Mesh) -> tuple[int, ...]:
 def _draw_route(sheet: Sheet, name: str, track: Track, spoke: list[int], colour: str) -> None:
     pen = sheet.pen
     for stretch in track.stretches:
+        moves = stretch[np.diff(stretch[:, :2], axis=0, prepend=np.inf).any(axis=1)]
         for ink, width in ((PAPER, 15), (colour, 8)):
-            pen.line(sheet.px(stretch).ravel().tolist(), ink, width, joint="curve")
+            pen.line(sheet.px(moves).ravel().tolist(), ink, width, joint="curve")
     points = sheet.px(track.poses)
     for tick in spoke:
         pen.circle(points[tick].tolist(), 9, PAPER, colour, 4)

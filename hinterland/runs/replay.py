@@ -40,8 +40,8 @@ def verify_run(
         derived.rewind()
         with Loop(derived, _no_model, graphics) as loop:
             loop.look_ahead = False
-            for _ in range(ticks := recorded.last_tick):
-                loop.advance()
+            while loop.tick < (ticks := recorded.last_tick):
+                loop.advance(ticks)
                 on_progress(loop.tick, ticks)
             loop.obey_journal()
 

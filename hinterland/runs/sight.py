@@ -48,9 +48,9 @@ class Sight:
 
     def shot(self, name: str, moment: Moment, layers: Layers = Layers.DEPTH) -> Shot:
         camera, pose = self._agents[name].camera, moment.poses[name]
-        return Shot(
-            self._world.draw_list(pose, moment, name), camera, camera.transform(pose), layers
-        )
+        fov_deg = None if camera.shadows or camera.pitch_deg else camera.fov_deg
+        drawn = self._world.draw_list(pose, moment, name, fov_deg)
+        return Shot(drawn, camera, camera.transform(pose), layers)
 
     def frames(
         self, names: Sequence[str], moment: Moment, layers: Layers

@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -20,7 +21,7 @@ from hinterland.geometry import Pose, matrix
 from hinterland.perception.camera import MOST_PX
 from hinterland.perception.frames import Layers
 from hinterland.perception.graphics import Graphics
-from hinterland.perception.hearing import Heard
+from hinterland.perception.hearing import Heard, Told
 from hinterland.perception.panorama import directions
 from hinterland.runs.consent import require_consent
 from hinterland.runs.loop import Loop
@@ -44,6 +45,7 @@ class Observation:
     odometry: Pose  # where it reckons that it is, from a start at zero facing north
     holding: str | None
     normals: NDArray[np.float32] | None  # (height, width, 3) in the camera's axes; 0 for no hit
+    told: tuple[Told, ...] = ()  # by the game master, during the last step or run
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,8 +99,8 @@ class Simulation:
             run = stack.enter_context(create_run(loaded, None if out is None else Path(out)))
             self._loop = stack.enter_context(Loop(run, graphics=graphics))
             self._resources: ExitStack | None = stack.pop_all()
-        self._heard: dict[str, list[Heard]] = {name: [] for name in self._loop.agents}
-        self._loop.on_heard = lambda listener, heard: self._heard[listener].append(heard)
+        self._sensed: dict[str, list[Heard | Told]] = {name: [] for name in self._loop.agents}
+        self._loop.society.stage.on_sensed = lambda name, each: self._sensed[name].append(each)
 
     def close(self) -> None:
         if self._resources and self._process == os.getpid():
@@ -129,6 +131,16 @@ class Simulation:
             states[name] = PropState(np.array(at.position), matrix(at.orientation), shown.holder)
         return states
 
+    @property
+    def states(self) -> dict[str, str]:
+        """Of the objects that have one."""
+        return dict(self._ready().society.ledger.states)
+
+    @property
+    def variables(self) -> dict[str, dict[str, int]]:
+        """How much of each every holder has."""
+        return {name: dict(held) for name, held in self._ready().society.ledger.amounts.items()}
+
     def step(self, actions: Mapping[str, Command]) -> dict[str, Outcome]:
         """Begin these actions together, and run until each has ended. Other minds carry on."""
         loop = self._ready(*actions)
@@ -150,7 +162,7 @@ class Simulation:
             loop.command(name, "act", to_record(actions[name]))
         outcomes: dict[str, Outcome] = {}
         while not outcomes.keys() >= actions.keys():
-            outcomes = loop.advance() | outcomes
+            outcomes = loop.advance(sys.maxsize) | outcomes
         loop.run.commit()
         return {name: outcomes[name] for name in actions}
 
@@ -159,8 +171,9 @@ class Simulation:
         if not 0 <= seconds < math.inf:
             raise InputError(f"seconds must be zero or more, not {seconds}.")
         self._forget_heard()
-        for _ in range(ticks_in(seconds)):
-            loop.advance()
+        last = loop.tick + ticks_in(seconds)
+        while loop.tick < last:
+            loop.advance(last)
         loop.run.commit()
 
     def place(self, name: str, at: Sequence[float], heading_deg: float | None = None) -> None:
@@ -183,7 +196,7 @@ class Simulation:
         self, names: Iterable[str] | None = None, *, normals: bool = False
     ) -> dict[str, Observation]:
         """Several agents' views, by default everyone's, in one pass."""
-        names = list(self._heard if names is None else names)
+        names = list(self._sensed if names is None else names)
         loop, seen = self._ready(*names), {}
         frames = loop.sight.frames(names, loop.moment, Layers.NORMALS if normals else Layers.DEPTH)
         for name, (shot, frame) in zip(names, frames, strict=True):
@@ -195,10 +208,11 @@ class Simulation:
                 shot.camera_to_world,
                 pose.position,
                 pose.heading_deg,
-                tuple(self._heard[name]),
+                tuple(each for each in self._sensed[name] if isinstance(each, Heard)),
                 loop.agents[name].odometry,
                 loop.props.held_by(name),
                 frame.normals if normals else None,
+                tuple(each for each in self._sensed[name] if isinstance(each, Told)),
             )
         return seen
 
@@ -228,7 +242,7 @@ class Simulation:
         )
 
     def _forget_heard(self) -> None:
-        for heard in self._heard.values():
+        for heard in self._sensed.values():
             heard.clear()
 
     def _ready(self, *names: str) -> Loop:
@@ -239,7 +253,7 @@ class Simulation:
         for name in names:
             if name not in self._loop.agents:
                 raise InputError(
-                    f"No agent is named {name!r}. There are: {', '.join(self._heard)}."
+                    f"No agent is named {name!r}. There are: {', '.join(self._sensed)}."
                 )
         self._loop.mend()
         return self._loop

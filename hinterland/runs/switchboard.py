@@ -17,7 +17,7 @@ from greenlet import getcurrent, greenlet
 from numpy.typing import NDArray
 
 from hinterland.errors import BudgetError, HinterlandError, ModelError, ReplayError, first_line
-from hinterland.models.backends import EMBEDDER
+from hinterland.models.backends import EMBEDDER, SENTENCES
 from hinterland.models.calls import Answer, Backend, Call, Embed, Fill, Score, Write
 from hinterland.models.interface import Form, Prompt, UnusableAnswer
 from hinterland.models.settings import Budget, ModelSettings
@@ -58,12 +58,16 @@ class Line:
     def embed(self, image: NDArray[np.uint8]) -> NDArray[np.float16]:
         return replace(self, settings=EMBEDDER)._ask(Embed([Prompt(image, "")]))
 
+    def meanings(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        call = Embed([Prompt(None, text) for text in texts])
+        return replace(self, settings=SENTENCES)._ask(call).reshape(len(texts), -1).astype("f4")
+
     def _ask(self, call: Call) -> Any:
         if (switchboard := getcurrent().parent) is None:
             raise HinterlandError(
                 "A mind can ask its model only within decide, on the same thread."
             )
-        if self.settings.blank:
+        if self.settings.blank and call.prompts[0].image is not None:
             call = replace(call, prompts=[replace(each, image=GREY) for each in call.prompts])
         return call.read(switchboard.switch(Request(self.agent, self.settings, call)))
 

@@ -1,6 +1,8 @@
 """Recorded poses and props as smooth paths through time."""
 
 from array import array
+from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,14 +22,24 @@ class Track:
         self.poses = poses
         self._cuts = {tick for tick in placed_ticks if tick + 1 < len(poses)}
         self.stretches = np.split(poses, [tick + 1 for tick in sorted(self._cuts)])
-        self._smooth = np.concatenate([_smoothed(stretch) for stretch in self.stretches])
+
+    @cached_property
+    def _smooth(self) -> NDArray[np.float64]:
+        return np.concatenate([_smoothed(stretch) for stretch in self.stretches])
+
+    @cached_property
+    def _steps_m(self) -> NDArray[np.float64]:
         east, north = np.diff(self._smooth[:, :2], axis=0, append=self._smooth[-1:, :2]).T
         heading = np.radians(self._smooth[:, 3])
-        self._steps_m = np.copysign(
+        steps_m = np.copysign(
             np.hypot(east, north), east * np.sin(heading) + north * np.cos(heading)
         )
-        self._steps_m[list(self._cuts)] = 0
-        self._gone_m = self._steps_m.cumsum() - self._steps_m
+        steps_m[list(self._cuts)] = 0
+        return steps_m
+
+    @cached_property
+    def _gone_m(self) -> NDArray[np.float64]:
+        return self._steps_m.cumsum() - self._steps_m
 
     @property
     def walked_m(self) -> float:
@@ -69,19 +81,27 @@ def _smoothed(poses: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def read_tracks(run: RunFile) -> dict[str, Track]:
     poses = {agent["name"]: array("d") for agent in run.meta("scene")["agents"]}
-    for _, agent, pose in run.poses():
+    ticks: dict[int, None] = {}
+    for tick, agent, pose in run.written_poses():
         poses[agent].extend(vars(pose).values())
+        ticks[tick] = None
+    held = np.diff([*ticks, run.last_tick + 1])
     placed: dict[str, set[int]] = {agent: set() for agent in poses}
     for event in run.events("place"):
         placed[event.agent].add(event.tick)
-    return {a: Track(np.reshape(rows, (-1, 4)), sorted(placed[a])) for a, rows in poses.items()}
+    return {
+        name: Track(np.reshape(rows, (-1, 4)).repeat(held, axis=0), sorted(placed[name]))
+        for name, rows in poses.items()
+    }
 
 
-def act_out(event: Event, carriage: Carriage) -> None:
+def act_out(event: Event, carriages: Mapping[str, Carriage]) -> None:
     if event.kind == "say":
-        carriage.begin("talk", event.tick / TICKS_PER_S, max(len(event.text) / CHARS_PER_S, 1))
+        carriages[event.agent].begin(
+            "talk", event.tick / TICKS_PER_S, max(len(event.text) / CHARS_PER_S, 1)
+        )
     elif (event.kind, event.text) == ("action", "gesture"):
-        carriage.begin(event.data["kind"], event.tick / TICKS_PER_S, GESTURE_S)
+        carriages[event.agent].begin(event.data["kind"], event.tick / TICKS_PER_S, GESTURE_S)
 
 
 class Playback:
@@ -101,7 +121,7 @@ class Playback:
             self._props[name] = self._props.get(name, (to, to))[1], to, by
         props = {n: _between(a, b, tick + 1 - by) for n, (a, b, by) in self._props.items()}
         while self._event and self._event.tick <= tick:
-            act_out(self._event, self._carriages[self._event.agent])
+            act_out(self._event, self._carriages)
             self._event = next(self._events, None)
         for name, carriage in self._carriages.items():
             carriage.gone_m, carriage.pace_m_s = self.tracks[name].gait(time_s)

@@ -71,7 +71,11 @@ def move_into(
             raise InputError(f"the world of {earlier} has {key}: {theirs}. Leave {key} out.")
     names = {thing.name.casefold() for thing in scene.objects}
     pairs = zip(before.objects, kept_meshes, strict=True)
-    kept = [(thing, mesh) for thing, mesh in pairs if thing.name.casefold() not in names]
+    kept = [
+        (thing.model_copy(update={"uses": {}, "state": None}), mesh)  # rules are the scene's own
+        for thing, mesh in pairs
+        if thing.name.casefold() not in names and not thing.route
+    ]
     objects = [thing for thing, _ in kept] + scene.objects
     moved = scene.model_copy(update={"world": world, "objects": objects})
     return moved, [mesh for _, mesh in kept] + meshes

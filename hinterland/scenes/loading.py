@@ -15,10 +15,12 @@ from hinterland.errors import InputError, first_line
 from hinterland.scenes.grounds import Grounds, load_grounds, move_into
 from hinterland.scenes.meshes import load_figures, load_objects
 from hinterland.scenes.mistakes import Mistake, mistakes_in, report
+from hinterland.scenes.population import Member, populate, traced, without_population
+from hinterland.scenes.references import References
 from hinterland.scenes.scene import Scene
 from hinterland.world.settings import WorldSettings
 
-BUILT_IN = {path.stem: path for path in Path(__file__).with_name("builtin").glob("*.yaml")}
+BUILT_IN = {path.stem: path for path in sorted(Path(__file__).with_name("builtin").glob("*.yaml"))}
 MAX_FILE_MB = 2
 NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
 
@@ -43,9 +45,11 @@ def load_scene(
     server: str | None = None,
     remember: bool = False,
     generate: bool = True,
+    talker: str | None = None,
 ) -> LoadedScene:
-    """`mind`, `model` and `server` are given to every agent. The run `world` replaces that block.
+    """`mind`, `model` and `talker` are given to every agent. The run `world` replaces that block.
 
+    `server` serves the `talker` if that is given, and otherwise each agent's model.
     Files named in a dict are found from the working folder. Without `generate`, which loads
     models, a box stands in for each prompt.
     """
@@ -55,25 +59,30 @@ def load_scene(
         path = BUILT_IN.get(str(source), Path(source).expanduser())
         label, folder, document = str(source), path.parent, _read(path)
     scene = _validate(label, document)
+    mistakes: list[Mistake] = []
+    seed_used = scene.seed if seed is None else int(seed)
+    scene, members = populate(scene, document.get("population"), folder, seed_used, mistakes)
+    if mistakes:
+        raise report(label, document, mistakes)
     stated = WorldSettings() if world else scene.world
     if not world and stated.from_run:
         world = folder / Path(stated.from_run).expanduser()
 
     changed: dict[str, Any] = scene.model_dump() | ({} if seed is None else {"seed": seed})
     for agent in changed["agents"]:
-        agent |= {k: value for k, value in [("mind", mind), ("model", model)] if value is not None}
+        given = {"mind": mind, "model": model, "talker": talker}
+        agent |= {key: value for key, value in given.items() if value is not None}
         if server is not None:
-            stated_model = changed["models"].get(agent["model"], {"id": agent["model"]})
-            changed["models"][agent["model"]] = stated_model | {"server": server}
+            name = agent["talker" if talker else "model"]
+            changed["models"][name] = changed["models"].get(name, {"id": name}) | {"server": server}
     changed["world"]["remember"] |= remember
     scene = _validate("options", changed)
     if scene.world.remember and not world:
         raise InputError("To remember, agents need an earlier run: give --world or world.from_run.")
 
-    mistakes: list[Mistake] = []
     meshes = load_objects(scene, folder, mistakes, generate)
     figures = load_figures(scene, folder, mistakes)
-    scene = _eyes_of(figures, scene, document)
+    scene = _eyes_of(figures, scene, document, members)
     grounds = Grounds(earlier=world) if world else load_grounds(scene.world, folder, mistakes)
     own = {thing.name for thing in scene.objects}
     if world and not mistakes:
@@ -83,16 +92,19 @@ def load_scene(
             if not stated.from_run:
                 raise
             mistakes.append((("world", "from_run"), str(error)))
+    mistakes += References(scene).mistakes()
     if mistakes:
-        raise report(label, document, mistakes)
+        raise report(label, document, traced(mistakes, scene, members))
     inherited = frozenset({thing.name for thing in scene.objects} - own)
     return LoadedScene(scene, meshes, grounds, inherited, figures)
 
 
-def _eyes_of(figures: dict[str, Figure], scene: Scene, document: Any) -> Scene:
+def _eyes_of(
+    figures: dict[str, Figure], scene: Scene, document: Any, members: list[Member]
+) -> Scene:
     """A camera is at its figure's eyes, unless the scene says where."""
-    agents = []
-    for agent, stated in zip(scene.agents, document.get("agents") or (), strict=True):
+    agents, entries = [], [*(document.get("agents") or ()), *(each.entry for each in members)]
+    for agent, stated in zip(scene.agents, entries, strict=True):
         given = ((block.get("camera") or {}).get("eye_height_m") for block in (stated, document))
         if agent.name in figures and all(each is None for each in given):
             eye_m = round(max(figures[agent.name].eye_m / FIGURE_M, 0.2) * agent.body.height_m, 3)
@@ -105,7 +117,7 @@ def _eyes_of(figures: dict[str, Figure], scene: Scene, document: Any) -> Scene:
 
 def _validate(label: str, document: Any) -> Scene:
     try:
-        return Scene.model_validate(document)
+        return Scene.model_validate(without_population(document))
     except ValidationError as error:
         raise report(label, document, mistakes_in(error)) from None
 

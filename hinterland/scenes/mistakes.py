@@ -16,8 +16,8 @@ Location = Sequence[str | int]
 Mistake = tuple[Location, str]
 
 
-def mistakes_in(error: ValidationError) -> list[Mistake]:
-    return [(each["loc"], _wording(each)) for each in error.errors(include_url=False)]
+def mistakes_in(error: ValidationError, root: type[BaseModel] = Scene) -> list[Mistake]:
+    return [(each["loc"], _wording(each, root)) for each in error.errors(include_url=False)]
 
 
 def report(source: str, document: Any, mistakes: list[Mistake]) -> InputError:
@@ -32,10 +32,10 @@ def report(source: str, document: Any, mistakes: list[Mistake]) -> InputError:
     return InputError("\n".join(lines))
 
 
-def _wording(error: Any) -> str:
+def _wording(error: Any, root: type[BaseModel]) -> str:
     match error["type"]:
         case "extra_forbidden":
-            keys = _keys_at(error["loc"][:-1])
+            keys = _keys_at(error["loc"][:-1], root)
             nearest = difflib.get_close_matches(str(error["loc"][-1]).lower(), keys, 1)
             hint = f"Did you mean {nearest[0]}?" if nearest else f"Use {', '.join(keys)}."
             return f"unknown key. {hint}"
@@ -44,20 +44,26 @@ def _wording(error: Any) -> str:
         case "value_error":
             return str(error["ctx"]["error"])
         case "model_type":
-            return f"expected keys and values, such as {', '.join(_keys_at(error['loc'])[:5])}"
+            keys = _keys_at(error["loc"], root)
+            return f"expected keys and values, such as {', '.join(keys[:5])}"
     text = error["msg"].removeprefix("Input ").replace(" after validation", "")
     if isinstance(given := error["input"], str | int | float) and len(str(given)) < 60:
         text += f" (found {given!r})"
     return text[0].lower() + text[1:]
 
 
-def _keys_at(location: Location) -> list[str]:
-    block: type[BaseModel] = Scene
+def _block_in(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_block_in, get_args(annotation))), None)
+
+
+def _keys_at(location: Location, block: type[BaseModel]) -> list[str]:
     for key in location:
         if key in block.model_fields and block is not ModelSettings:
-            annotation: Any = block.model_fields[str(key)].annotation
-            block = (get_args(annotation) or (annotation,))[-1]
-    return list(block.model_fields)
+            block = _block_in(block.model_fields[str(key)].annotation) or block
+    # A population has become agents before there is a Scene, so it is no field of one.
+    return [*block.model_fields, *(["population"] if block is Scene else [])]
 
 
 def _line(node: Any, location: Location) -> int | None:

@@ -1,21 +1,33 @@
 """A whole scene, and what must hold between its blocks."""
 
+import re
 from collections import Counter
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
-from hinterland.agents.settings import SEEING, AgentSettings, MemorySettings
+from hinterland.agents.settings import OWN_CODE, SEEING, AgentSettings, MemorySettings, PartSettings
 from hinterland.assets.figures.looks import FigureSettings
 from hinterland.models.settings import Budget, ModelSettings
 from hinterland.perception.camera import Camera
 from hinterland.perception.noise import Noise
-from hinterland.settings import Settings
+from hinterland.settings import Listed, Name, Settings
+from hinterland.world.rules import Amount, EventSettings, Word
 from hinterland.world.settings import BodySettings, HearingSettings, ObjectSettings, WorldSettings
 from hinterland.world.sky import SkySettings
+from hinterland.world.sounds import SoundSettings
 
 VERSION = 1
 MOST_PROPS = 500
+TOOLS = ("board", "messages", "calendar")
+
+
+def _tool(name: str) -> str:
+    if re.fullmatch(OWN_CODE, name):
+        return name
+    if name.lower() not in TOOLS:
+        raise ValueError(f"{name!r} is not {', '.join(TOOLS)}, or your own as module:function")
+    return name.lower()
 
 
 class SceneAgent(AgentSettings):
@@ -26,6 +38,7 @@ class SceneAgent(AgentSettings):
     noise: Noise = Noise()
     memory: MemorySettings = MemorySettings()
     figure: FigureSettings = FigureSettings()
+    parts: PartSettings = PartSettings()
 
     @property
     def recognises(self) -> bool:
@@ -55,6 +68,7 @@ class SceneAgent(AgentSettings):
         camera = Camera(**{"eye_height_m": size * Camera().eye_height_m} | given("camera"))
         noise = Noise(**given("noise"))
         own = {"camera": camera, "body": body, "noise": noise}
+        own |= {"parts": PartSettings(**given("parts"))}
         return self.model_copy(update=own | {"memory": MemorySettings(**given("memory"))})
 
 
@@ -71,8 +85,15 @@ class Scene(Settings):
     memory: MemorySettings = MemorySettings()
     models: dict[str, ModelSettings] = Field({}, max_length=100)
     budget: Budget = Budget()
+    parts: PartSettings = PartSettings()
     agents: list[SceneAgent] = Field([], max_length=1000)
     hearing: HearingSettings = HearingSettings()
+    sounds: list[SoundSettings] = Field([], max_length=200)
+    variables: dict[Word, dict[Name, Amount]] = Field({}, max_length=100)  # each by holder
+    events: list[EventSettings] = Field([], max_length=1000)
+    tools: Annotated[list[Annotated[str, AfterValidator(_tool)]], Listed, Field(max_length=50)] = (
+        Field([])
+    )
 
     @field_validator("version")
     @classmethod
@@ -81,7 +102,7 @@ class Scene(Settings):
             raise ValueError(f"this Hinterland reads scenes of version {VERSION}, not {version}")
         return version
 
-    @field_validator("agents", "objects")
+    @field_validator("agents", "objects", "sounds", "events")
     @classmethod
     def _names_differ(cls, entries: list[Any]) -> list[Any]:
         counts = Counter(entry.name.casefold() for entry in entries)
@@ -103,6 +124,9 @@ class Scene(Settings):
 
     def model_of(self, agent: AgentSettings) -> ModelSettings:
         return self.models.get(agent.model) or ModelSettings(id=agent.model)
+
+    def talker_of(self, agent: AgentSettings) -> ModelSettings:
+        return self.models.get(agent.talker) or ModelSettings(id=agent.talker)
 
     @property
     def world_seed(self) -> int:

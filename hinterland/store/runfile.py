@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
@@ -164,8 +165,23 @@ class RunFile:
         self._db.executemany("INSERT OR IGNORE INTO poses VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     def poses(self, first: int = 0, last: float = math.inf) -> Iterator[tuple[int, str, Pose]]:
-        query = "SELECT * FROM poses WHERE tick BETWEEN ? AND ? ORDER BY tick, agent"
-        for tick, agent, *pose in self._db.execute(query, (first, last)):
+        """At every tick. Over those that were skipped, all stand where they were."""
+        query = "SELECT coalesce(max(tick), 0) FROM poses WHERE tick <= ?"
+        (start,) = self._db.execute(query, (first,)).fetchone()
+        held: list[tuple[int, str, Pose]] = []
+        for tick, rows in groupby(self.written_poses(start), lambda row: row[0]):
+            for skipped in (
+                range(max(held[0][0] + 1, first), int(min(tick, last + 1))) if held else ()
+            ):
+                yield from ((skipped, agent, pose) for _, agent, pose in held)
+            if tick > last:
+                return
+            held = list(rows)
+            yield from held if tick >= first else ()
+
+    def written_poses(self, first: int = 0) -> Iterator[tuple[int, str, Pose]]:
+        query = "SELECT * FROM poses WHERE tick >= ? ORDER BY tick, agent"
+        for tick, agent, *pose in self._db.execute(query, (first,)):
             yield tick, agent, Pose(*pose)
 
     def add_props(self, tick: int, moved: Mapping[str, Placement]) -> None:
@@ -197,6 +213,15 @@ class RunFile:
     def last_checkpoint(self, until: float = math.inf) -> Any:
         query = "SELECT state FROM checkpoints WHERE tick <= ? ORDER BY tick DESC LIMIT 1"
         return self._value(query, until)
+
+    def cut(self, tick: int) -> None:
+        """Make a snapshot the run as it was on reaching a tick."""
+        self.add_poses(tick, {agent: pose for _, agent, pose in self.poses(tick, tick)})
+        for table in ("poses", "props", "checkpoints"):
+            self._db.execute(f"DELETE FROM {table} WHERE tick > ?", (tick,))
+        state = self.last_checkpoint()
+        self._db.execute("DELETE FROM journal WHERE tick >= ? AND id > ?", (tick, state["journal"]))
+        self._db.execute("DELETE FROM events WHERE id > ?", (state["events"],))
 
     def rewind(self) -> None:
         """Forget all that follows from the journal, so that a snapshot can derive it afresh."""

@@ -10,6 +10,7 @@ from itertools import product
 
 from hinterland.geometry import Pose
 from hinterland.world.collision import Collider
+from hinterland.world.crowd import Crowd
 from hinterland.world.props import Props
 from hinterland.world.settings import BodySettings
 from hinterland.world.world import World
@@ -37,7 +38,8 @@ class Bodies:
         self._world, self._props = world, props
         self._collider = Collider()
         self.builds = builds
-        self.poses: dict[str, Pose] = {}
+        self.poses = Crowd()
+        self.widest_m = max((build.radius_m for build in builds.values()), default=0.0)
 
     def close(self) -> None:
         self._collider.close()
@@ -81,8 +83,8 @@ class Bodies:
         self._surround(pose, build.radius_m, build.step_m)
         return self._footing(build, pose.x, pose.y, pose.z).id
 
-    def can_touch(self, name: str, point: tuple[float, float, float]) -> bool:
-        """Whether a point is within reach, with nothing fixed in the way."""
+    def can_touch(self, name: str, point: tuple[float, float, float], of: int = -1) -> bool:
+        """Whether a point is within reach, with nothing fixed in the way but what it is `of`."""
         pose, build = self.poses[name], self.builds[name]
         if pose.distance_to(*point[:2]) > build.reach_m:
             return False
@@ -92,7 +94,7 @@ class Bodies:
             self._world.solids_near(pose, build.reach_m, *[build.height_m + build.reach_m] * 2)
         )
         hit = self._collider.ray((pose.x, pose.y, pose.z + 0.75 * build.height_m), point)
-        return hit is None or math.dist(hit.point, point) < 0.01
+        return hit is None or hit.id == of or math.dist(hit.point, point) < 0.01
 
     def _surround(self, pose: Pose, reach_m: float, up_m: float, down_m: float = 0) -> None:
         fixed = self._world.solids_near(pose, reach_m, up_m + reach_m, down_m + up_m + reach_m)
@@ -157,7 +159,9 @@ class Bodies:
 
     def _presses_on(self, name: str, before: Pose, after: Pose) -> bool:
         build = self.builds[name]
-        for key, other in self.poses.items() if build.blocks_others else ():
+        near = self.poses.near(after.x, after.y, build.radius_m + self.widest_m)
+        for key in near if build.blocks_others else ():
+            other = self.poses[key]
             theirs, gap_m = self.builds[key], after.distance_to(other.x, other.y)
             if (
                 gap_m < build.radius_m + theirs.radius_m

@@ -40,7 +40,7 @@ class Hands:
 
     def settle_all(self) -> None:
         """Before the first tick, those that the scene has left in the air or on a slope."""
-        waiting = dict(self._props.resting)
+        waiting = {n: at for n, at in self._props.resting.items() if self._props.kinds[n].loose}
         while waiting:
             spot = Pose(*min(waiting.values(), key=lambda at: at.position[2]).position)
             near = set(self._props.near(spot, ROAM_M / 2)) & waiting.keys()
@@ -147,7 +147,7 @@ class Hands:
         for name in near:
             prop, at = props.kinds[name], props.resting[name]
             far = spot.distance_to(*at.position[:2]) > ROAM_M * 0.75 + prop.radius_m
-            yard.add(name, prop, at, fixed=far or prop.id in underfoot)
+            yard.add(name, prop, at, fixed=far or prop.id in underfoot or not prop.loose)
         return yard
 
     def _settle(self, yard: Yard, moved: Iterable[str]) -> int:

@@ -15,6 +15,7 @@ from hinterland.world.props import Prop
 from hinterland.world.settings import BodySettings
 
 AGENT_LABEL = "agent"
+WIDEST = 2.5  # times its height, that any part of a figure reaches from its feet
 FADE_S = 0.3  # of a gesture, in and out
 
 
@@ -60,6 +61,7 @@ class Movers:
         props: Mapping[str, Prop],
     ) -> None:
         self._figures, self._builds, self._props = figures, builds, props
+        self._reach_m = WIDEST * max((build.height_m for build in builds.values()), default=0)
         self._part_of = cache(self._cast)
         self._ids = {name: id for id, name in enumerate(builds, first_id)}
         self.names = {id: (name, AGENT_LABEL) for name, id in self._ids.items()}
@@ -76,10 +78,26 @@ class Movers:
         scale = build.height_m / FIGURE_M
         return figure, scale, figure.gait(build.speed_m_s / scale)
 
-    def groups(self, seen_from: Pose, moment: Moment, without: str | None) -> tuple[Group, ...]:
+    def _before(self, eye: Pose, moment: Moment, fov_deg: float | None) -> list[tuple[str, Pose]]:
+        """Posing a figure is dear, so those outside a level view are left out."""
+        x, y, range_m = eye.x, eye.y, (SIGHT_M + self._reach_m if fov_deg else 1.5 * SIGHT_M)
+        near = [
+            (n, at) for n, at in moment.poses.items() if math.hypot(at.x - x, at.y - y) < range_m
+        ]
+        for side in (-1, 1) if fov_deg and near else ():
+            angle = math.radians(eye.heading_deg + side * ((fov_deg or 0) / 2 + 90))
+            east, north = math.sin(angle), math.cos(angle)
+            near = [
+                (n, at) for n, at in near if (at.x - x) * east + (at.y - y) * north < self._reach_m
+            ]
+        return near
+
+    def groups(
+        self, seen_from: Pose, moment: Moment, without: str | None, fov_deg: float | None
+    ) -> tuple[Group, ...]:
         batches, holders = [], {at.holder for at in moment.props.values()}
-        for name, pose in moment.poses.items():
-            if name != without and seen_from.distance_to(pose.x, pose.y) < 1.5 * SIGHT_M:
+        for name, pose in self._before(seen_from, moment, fov_deg):
+            if name != without:
                 (figure, scale, gait), id = self._part_of(name), self._ids[name]
                 carriage = moment.carriages.get(name) or Carriage()
                 motion = carriage.motion(moment.time_s, scale, name in holders)

@@ -36,6 +36,10 @@ class Prop:
         first = Placement((float(x), float(y), float(z)), facing(heading_deg))
         return cls(id, things.batch.mesh, scale, mass_kg or MASS_KG, things.label, first)
 
+    @property
+    def loose(self) -> bool:
+        return self.mass_kg < np.inf
+
     @cached_property
     def hull(self) -> Any:
         """As it is when it falls. Even a flat thing has some thickness then."""

@@ -11,6 +11,7 @@ from hinterland.assets.making.generators import MAX_PROMPT, Generator
 from hinterland.assets.mesh import Mesh
 from hinterland.settings import AnyCase, Coordinate, Name, Settings, one_of
 from hinterland.world.biomes import BIOMES
+from hinterland.world.rules import UseSettings, Word
 
 Length = Annotated[float, Field(ge=0.001, le=10_000)]
 Scale = Annotated[float, Field(ge=1e-6, le=1e6)]
@@ -77,6 +78,16 @@ class WorldSettings(Settings):
     remember: bool = False  # agents keep what their namesakes knew in that run
 
 
+class RouteSettings(Settings):
+    through: Annotated[
+        list[Annotated[list[Coordinate], Field(min_length=2, max_length=2)]],
+        Field(min_length=1, max_length=1000),
+    ]
+    speed_m_s: Annotated[float, Field(ge=0.1, le=40)] = 5.0
+    start_s: Annotated[float, Field(ge=0, le=1e9)] = 0.0
+    loop: bool = False
+
+
 class ObjectSettings(Settings):
     name: Name
     at: Annotated[list[Coordinate], Field(min_length=2, max_length=3)]
@@ -93,6 +104,9 @@ class ObjectSettings(Settings):
     label: Name | None = None
     prop: bool = False
     mass_kg: Annotated[float, Field(ge=0.01, le=10_000)] | None = None
+    route: RouteSettings | None = None
+    state: Word | None = None
+    uses: dict[Name, UseSettings | None] = Field({}, max_length=50)
 
     @model_validator(mode="after")
     def _has_one_shape(self) -> Self:
@@ -109,6 +123,8 @@ class ObjectSettings(Settings):
             raise ValueError("give height_m or scale, and not both")
         if self.mass_kg and not self.prop:
             raise ValueError("mass_kg applies only to a prop: add prop: true")
+        if self.route and self.prop:
+            raise ValueError("a thing with a route cannot be a prop")
         return self
 
     @property
@@ -134,4 +150,5 @@ class BodySettings(Settings):
 
 
 class HearingSettings(Settings):
-    range_m: Annotated[float, Field(ge=0)] = 15.0
+    range_m: Annotated[float, Field(ge=0)] = 15.0  # of talk. At zero, all are deaf
+    acquainted: bool = False  # whether all know one another by name

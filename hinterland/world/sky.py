@@ -33,9 +33,10 @@ LIGHTS = {
     14.0: ((1.3, 0.92, 0.55), (0.38, 0.45, 0.6), (0.08, 0.2, 0.56), (0.62, 0.6, 0.62), 0),
 }
 FULL_DAY_DEG = 30.0
+USUAL_HOUR, DAY_S = 9.0, 86_400.0
 
 
-def _hour(value: Any) -> Any:
+def hour_of(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     if clock := re.fullmatch(r"([01]?\d|2[0-4])(?::([0-5]\d))?", text := value.strip().lower()):
@@ -46,7 +47,7 @@ def _hour(value: Any) -> Any:
 
 
 class SkySettings(Settings):
-    time: Annotated[Annotated[float, Field(ge=0, le=24)] | None, BeforeValidator(_hour)] = None
+    time: Annotated[Annotated[float, Field(ge=0, le=24)] | None, BeforeValidator(hour_of)] = None
     day_length_s: Annotated[float, Field(ge=1)] | None = None
     fog_m: Annotated[float, Field(ge=5, le=800)] | None = None
 
@@ -55,6 +56,18 @@ class SkySettings(Settings):
         if self.day_length_s and self.time is None:
             raise ValueError("day_length_s needs the time at which the run starts, such as time: 9")
         return self
+
+    @property
+    def hour_s(self) -> float:
+        return (self.day_length_s or DAY_S) / 24
+
+    def hours(self, time_s: float) -> float:
+        """By the clock, since the midnight before the run. It goes on if the sun stands still."""
+        first = USUAL_HOUR if self.time is None else self.time
+        return first + time_s / self.hour_s
+
+    def time_s(self, hours: float) -> float:
+        return (hours - self.hours(0)) * self.hour_s
 
     def atmosphere(self, biome: Biome, time_s: float) -> Atmosphere:
         air = biome.atmosphere

@@ -87,13 +87,14 @@ class World:
         self._clearings = np.reshape(terrain.overlay.clearings, (-1, 2))
         self._first_air = sky.atmosphere(terrain.layout.biome, 0)
         self.objects: list[Things] = []  # those that stand still
-        self.props: dict[str, Prop] = {}
+        self.props: dict[str, Prop] = {}  # with those that follow routes
         self._marks: list[Things] = []  # props, where the scene has put them
         for id, (settings, mesh) in enumerate(objects, WATER_ID + 1 + len(starts)):
             things = stand(terrain, settings, mesh, id)
-            (self._marks if settings.prop else self.objects).append(things)
-            if settings.prop:
-                self.props[settings.name] = Prop.of(things, settings.mass_kg)
+            (self._marks if settings.prop or settings.route else self.objects).append(things)
+            if settings.prop or settings.route:
+                mass_kg = math.inf if settings.route else settings.mass_kg
+                self.props[settings.name] = Prop.of(things, mass_kg)
         self.movers = Movers(figures, builds, WATER_ID + 1, self.props)
         self._cells, self._wide = _clumped(self.objects)
         self._tiles: WeakValueDictionary[Key, Tile] = WeakValueDictionary()
@@ -101,6 +102,11 @@ class World:
         self._far: WeakValueDictionary[Key, Group] = WeakValueDictionary()
         self._recent_far: deque[Group] = deque(maxlen=RECENT_TILES)
         self._blocks: dict[tuple[float, float], Surroundings] = {}  # the latest used is last
+
+    @cached_property
+    def fixtures(self) -> dict[str, Prop]:
+        """The objects that stand still, as props too heavy to move."""
+        return {things.name: Prop.of(things, math.inf) for things in self.objects}
 
     def atmosphere(self, time_s: float) -> Atmosphere:
         if not self._sky.day_length_s:
@@ -130,10 +136,12 @@ class World:
             if mesh.meets((u - side, v - side, w - down), (u + side, v + side, w + up)):
                 yield Solid(id, mesh, scale, (float(x), float(y), float(z)), facing(heading_deg))
 
-    def draw_list(self, at: Pose, moment: Moment, without: str | None = None) -> DrawList:
+    def draw_list(
+        self, at: Pose, moment: Moment, without: str | None = None, fov_deg: float | None = None
+    ) -> DrawList:
         """All that can be seen from a place, but for one agent and what it carries."""
         around, air = self._around(at.x, at.y), self.atmosphere(moment.time_s)
-        moving = self.movers.groups(at, moment, without)
+        moving = self.movers.groups(at, moment, without, fov_deg)
         return DrawList(
             air, (at.x, at.y, at.z), around.still, moving, around.backdrop, moment.time_s
         )

@@ -35,7 +35,7 @@ def test_outputs_can_be_made_later_and_the_run_taken_further(hinterland, tmp_pat
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("run forrest", "nor a built-in scene (forest)"),
+        ("run forrest", "nor a built-in scene (forest, "),
         ("run scene.yaml --seconds 0", "--seconds"),
         ("run scene.yaml --mind genius", "module:Class"),
         ("run scene.yaml --out r --mind vlm --model ./no/such/folder", "Cannot load the model"),

@@ -69,7 +69,7 @@ def test_agents_that_share_a_model_load_it_once_and_are_batched():
     ]
     models = {name: ScriptedModel() for name in ("x", "y", "facebook/dinov2-small")}
     with looping(scene) as loop:
-        loop._switchboard._open_backend = lambda each: opened.append(each.id) or models[each.id]
+        loop.switchboard._open_backend = lambda each: opened.append(each.id) or models[each.id]
         advance(loop, 0.1)
     assert sorted(opened) == sorted(models)
     assert [len(model.batches[0]) for model in models.values()] == [2, 1, 3]

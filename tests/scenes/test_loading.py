@@ -31,7 +31,7 @@ def test_a_file_as_editors_save_it_reads_as_the_clean_one(tmp_path, text, encodi
     ("text", "message"),
     [
         ("agents:\n  - name: a\n    gaol: x\n", r"line 3: agents\[0\].gaol: .* Did you mean goal"),
-        ("agents: [{name: a, mind: genius}]", "vlm, arrows, frontier"),
+        ("agents: [{name: a, mind: genius}]", "vlm, arrows, resident, frontier"),
         ("agents: [{name: a}, {name: A}]", "'a' is used more than once"),
         ("agents: [{name: ../a}]", "names a video file"),
         ("agents: [{name: a, at: [.nan, 0]}]", r"at\[0\]"),

@@ -1,1 +1,1 @@
-"""Videos, drawn from the run file with no model."""
+"""Videos, made from the run file, with no model but those of the voices."""

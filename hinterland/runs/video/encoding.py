@@ -1,4 +1,4 @@
-"""Pictures to an MP4 or a GIF, each written as it comes."""
+"""Pictures and sound to an MP4, or pictures to a GIF, each written as it comes."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,8 +10,11 @@ import av
 import numpy as np
 from PIL import Image
 
+from hinterland.runs.video.signals import RATE_HZ, Samples
+
 RATES = {".mp4": Fraction(24), ".gif": Fraction(25, 2)}  # a GIF counts in hundredths of a second
 BT709 = 1
+AAC_BITS_PER_S = 128_000
 
 
 def _paletted(picture: Image.Image, size: tuple[int, int]) -> av.VideoFrame:
@@ -27,8 +30,10 @@ def _paletted(picture: Image.Image, size: tuple[int, int]) -> av.VideoFrame:
 
 
 @contextmanager
-def encoder(path: Path, size: tuple[int, int], crf: int) -> Iterator[Callable[[Image.Image], None]]:
-    """Yields a function that takes the next picture, and shrinks it to the size."""
+def encoder(
+    path: Path, size: tuple[int, int], crf: int, sound: bool
+) -> Iterator[Callable[[Image.Image, Samples | None], None]]:
+    """Yields a function that takes the next picture, to be shrunk, and its (2, n) samples."""
     gif = path.suffix == ".gif"
     # With its index at the front, an MP4 plays in a browser before it has all arrived.
     with av.open(path, "w", options={} if gif else {"movflags": "+faststart"}) as container:
@@ -41,8 +46,13 @@ def encoder(path: Path, size: tuple[int, int], crf: int) -> Iterator[Callable[[I
             stream.codec_context.colorspace = BT709
             stream.thread_type = "FRAME"  # so that it encodes while the next frame is drawn
         stream.width, stream.height = size
+        track: Any = None
+        if sound:
+            track = container.add_stream("aac", RATE_HZ, layout="stereo", bit_rate=AAC_BITS_PER_S)
+        written = 0
 
-        def write(picture: Image.Image) -> None:
+        def write(picture: Image.Image, samples: Samples | None) -> None:
+            nonlocal written
             if gif:
                 frame = _paletted(picture, size)
             else:
@@ -50,6 +60,13 @@ def encoder(path: Path, size: tuple[int, int], crf: int) -> Iterator[Callable[[I
                     *size, "yuv420p", dst_colorspace="ITU709", interpolation="BICUBIC"
                 )
             container.mux(stream.encode(frame))
+            if samples is not None:
+                block = av.AudioFrame.from_ndarray(samples.astype(np.float32), "fltp", "stereo")
+                block.sample_rate, block.pts = RATE_HZ, written
+                written += block.samples
+                container.mux(track.encode(block))
 
         yield write
         container.mux(stream.encode())
+        if track:
+            container.mux(track.encode())

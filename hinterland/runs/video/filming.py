@@ -1,6 +1,5 @@
 """A run, frame by frame."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
@@ -21,6 +20,8 @@ from hinterland.runs.video.captions import Captions, plate, stamp
 from hinterland.runs.video.encoding import RATES, encoder
 from hinterland.runs.video.overlays import Choices, Minimap
 from hinterland.runs.video.settings import FINISHES, Film, Viewpoint
+from hinterland.runs.video.signals import RATE_HZ
+from hinterland.runs.video.soundtrack import Soundtrack
 from hinterland.runs.video.views import Operator, cells, project
 from hinterland.scenes.scene import Scene
 from hinterland.store.runfile import RunFile
@@ -54,13 +55,11 @@ class Pane:
         self._agent, self._film = agent, film
 
         def speeches() -> Iterator[tuple[float, str, str]]:
+            hearings = () if film.view == Viewpoint.GRID else run.events("hear")
+            heard = {event.cause_id for event in hearings if event.agent == agent and event.text}
             for event in run.events("say"):
                 time_s, other = event.tick / TICKS_PER_S, event.agent != agent
-                ear, mouth = (tracks[name].poses[event.tick, :3] for name in (agent, event.agent))
-                heard = (
-                    film.view != Viewpoint.GRID and math.dist(ear, mouth) <= scene.hearing.range_m
-                )
-                if time_s > film.start_s - LONGEST_SPEECH_S and (heard or not other):
+                if time_s > film.start_s - LONGEST_SPEECH_S and (event.id in heard or not other):
                     yield time_s, event.agent, f"{event.agent}: " * other + event.text
 
         actions = (event for event in run.events("action") if event.agent == agent)
@@ -95,7 +94,7 @@ def write_video(
     graphics: Graphics | None = None,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> None:
-    """More than one agent makes a grid."""
+    """More than one agent makes a grid, which is heard with the ears of the first."""
     film, scene, suffix = film or Film(), stored_scene(run), path.suffix.lower()
     known, length_s = [agent.name for agent in scene.agents], run.last_tick / TICKS_PER_S
     if unknown := [agent for agent in agents if agent not in known]:
@@ -122,9 +121,12 @@ def write_video(
             Pane(run, scene, world, playback, collider, film, agent, place[2:])
             for agent, place in places.items()
         ]
-        write = stack.enter_context(
-            encoder(stack.enter_context(replacing(path, suffix)), size, finish.crf)
-        )
+        soundtrack = None
+        if film.sound and suffix == ".mp4":
+            soundtrack = Soundtrack(run, scene, world, agents[0], RATE_HZ // RATES[suffix])
+            stack.callback(soundtrack.close)
+        unfinished = stack.enter_context(replacing(path, suffix))
+        write = stack.enter_context(encoder(unfinished, size, finish.crf, soundtrack is not None))
         for index in range(frames):
             moment = playback.at(film.start_s + float(index / RATES[suffix]))
             shots = [pane.operator.shot(moment) for pane in panes]
@@ -141,5 +143,5 @@ def write_video(
                     pictures, places.values(), strict=True
                 ):
                     whole.paste(picture.crop((1, 1, width - 1, height - 1)), (left + 1, top + 1))
-            write(whole)
+            write(whole, soundtrack.block(moment) if soundtrack else None)
             on_progress(index + 1, frames)

@@ -50,6 +50,7 @@ class Film:
     minimap: bool = False
     choices: bool = False
     captions: bool = True
+    sound: bool = True
 
     def __post_init__(self) -> None:
         if self.size and not all(LEAST_PX <= side <= MOST_PX for side in self.size):

@@ -1,0 +1,1 @@
+"""A mind made of parts, which lives among others."""

@@ -1,0 +1,1 @@
+"""What passes between agents: sound, sight of one another, and the game master."""

@@ -1,0 +1,1 @@
+"""Reading an intention. Words that cannot be accounted for are refused."""

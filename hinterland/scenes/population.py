@@ -1,0 +1,305 @@
+"""Turns a scene's `population` into ordinary agents."""
+
+import difflib
+import math
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import count, islice
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import AfterValidator, Field, ValidationError, field_validator, model_validator
+
+from hinterland.errors import InputError
+from hinterland.keyed import keyed_rng
+from hinterland.scenes.distributions import Value, distribution
+from hinterland.scenes.mistakes import Location, Mistake, mistakes_in
+from hinterland.scenes.placeholders import as_key, filled, parts_of, placeholders_in
+from hinterland.scenes.scene import Scene, SceneAgent
+from hinterland.scenes.table import Table, cell_value, read_table
+from hinterland.settings import Coordinate, Name, Settings
+
+MOST_AGENTS = 1000
+MOST_BLOCKS = 100
+MOST_IN_EACH = 1000
+APART_M = 1.5
+TRIES = 500
+KEYS = ("x", "y", *(key for key in SceneAgent.model_fields if key != "at"))
+
+
+class PopulationSettings(Settings):
+    table: Annotated[str, Field(min_length=1)] | None = None
+    count: int | None = Field(None, ge=0, le=MOST_AGENTS)
+    draw: dict[Name, Annotated[Any, AfterValidator(distribution)]] = Field({}, max_length=50)
+    each: dict[str, Any] = Field(default={})
+    around: Annotated[list[Coordinate], Field(min_length=2, max_length=2)] | None = None
+    within_m: float | None = Field(None, gt=0, le=10_000)
+
+    @field_validator("each")
+    @classmethod
+    def _is_small(cls, each: dict[str, Any]) -> dict[str, Any]:
+        """YAML's aliases can make a short file stand for a vast block."""
+        for number, (location, _) in enumerate(islice(parts_of(each), MOST_IN_EACH + 1)):
+            if number == MOST_IN_EACH or len(location) > 10:
+                raise ValueError(f"it is too deep, or has over {MOST_IN_EACH:,} keys and values")
+        return each
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if (self.table is None) == (self.count is None):
+            raise ValueError("give exactly one of table and count")
+        if (self.around is None) != (self.within_m is None):
+            raise ValueError("give both around and within_m, or neither")
+        return self
+
+
+@dataclass(frozen=True)
+class Block:
+    number: int
+    location: Location
+    settings: PopulationSettings
+    path: Path | None
+    table: Table | None
+
+    @property
+    def rows(self) -> dict[int, dict[str, str]]:
+        if self.table:
+            return self.table.rows
+        return {number + 1: {} for number in range(self.settings.count or 0)}
+
+    def in_table(self, row: int, text: str) -> Mistake:
+        return (*self.location, "table"), f"{self.path}, row {row}: {text}"
+
+
+@dataclass
+class Member:
+    """An agent to be, which knows where each of its keys was written."""
+
+    block: Block
+    number: int  # in its block, from 1
+    row: int
+    cells: dict[str, str]  # those that are not blank
+    values: dict[str, Value] = field(default_factory=dict)  # for placeholders
+    entry: dict[str, Any] = field(default_factory=dict)  # as it would stand under `agents`
+
+    def rng(self, seed: int, *key: str) -> np.random.Generator:
+        return keyed_rng(seed, "population", self.block.number, self.number, *key)
+
+    def source(self, key: str) -> str | None:
+        """A cell wins over a draw, and both over `each`, unless that builds on them."""
+        settings = self.block.settings
+        if key in settings.each and key in placeholders_in(settings.each[key]):
+            return "each"
+        if key in self.cells:
+            return "table"
+        if key in map(as_key, settings.draw):
+            return "draw"
+        return "each" if key in settings.each else None
+
+    def mistake(self, location: Location, text: str) -> Mistake:
+        """From a place in the agent's entry to the place that the user can mend."""
+        block, key = self.block, str(location[0]) if location else ""
+        if key == "at" and (self.source("x") or self.source("y")):
+            key = "y" if location[1:] == (1,) else "x"
+        source = self.source(key)
+        if source == "draw":
+            return (*block.location, "draw", key), text
+        if source == "each":
+            varies = block.table and placeholders_in(block.settings.each[key])
+            note = f" (for {block.path}, row {self.row})" if varies else ""
+            return (*block.location, "each", *location), text + note
+        text = f"{key}: {text}" if key else text
+        return block.in_table(self.row, text) if block.table else (block.location, text)
+
+
+def without_population(document: Any) -> Any:
+    if isinstance(document, Mapping) and "population" in document:
+        return {key: value for key, value in document.items() if key != "population"}
+    return document
+
+
+def populate(
+    scene: Scene, stated: Any, folder: Path, seed: int, mistakes: list[Mistake]
+) -> tuple[Scene, list[Member]]:
+    """The scene with the population `stated` after its own agents."""
+    blocks = _blocks(stated, folder, MOST_AGENTS - len(scene.agents), mistakes)
+    if mistakes or not blocks:
+        return scene, []
+    members = [member for block in blocks for member in _members(block, seed)]
+    _name(members, scene, seed, mistakes)
+    agents = [agent for member in members if (agent := _agent(member, scene, mistakes))]
+    if not mistakes:
+        agents = list(_scattered(members, agents, scene, seed, mistakes))
+    mistakes[:] = dict.fromkeys(mistakes)  # one in `each` is found once for every agent
+    return scene.model_copy(update={"agents": scene.agents + agents}), members
+
+
+def traced(mistakes: list[Mistake], scene: Scene, members: list[Member]) -> list[Mistake]:
+    """Moves those found in the population's agents to where the population was written."""
+    first, moved = len(scene.agents) - len(members), []
+    for location, text in mistakes:
+        match location:
+            case ("agents", int(index), *rest) if index >= first:
+                moved.append(members[index - first].mistake(tuple(rest), text))
+            case _:
+                moved.append((tuple(location), text))
+    return list(dict.fromkeys(moved))
+
+
+def _blocks(stated: Any, folder: Path, room: int, mistakes: list[Mistake]) -> list[Block]:
+    if stated is None:
+        return []
+    several = isinstance(stated, list | tuple)
+    if several and len(stated) > MOST_BLOCKS:
+        mistakes.append((("population",), f"it can have at most {MOST_BLOCKS} blocks"))
+        return []
+    blocks = []
+    for number, each in enumerate(stated if several else [stated]):
+        location: Location = ("population", number) if several else ("population",)
+        try:
+            settings = PopulationSettings.model_validate(each)
+            path = folder / Path(settings.table).expanduser() if settings.table else None
+            table = read_table(path, MOST_AGENTS) if path else None
+        except ValidationError as error:
+            found = mistakes_in(error, PopulationSettings)
+            mistakes += [((*location, *inner), text) for inner, text in found]
+            continue
+        except InputError as error:
+            mistakes.append(((*location, "table"), str(error)))
+            continue
+        blocks.append(block := Block(number, location, settings, path, table))
+        mistakes += _unmatched(block)
+        if (room := room - len(block.rows)) < 0:
+            text = f"a scene can have at most {MOST_AGENTS:,} agents, and this is {-room:,} more"
+            mistakes.append(((*location, "table" if table else "count"), text))
+            break
+    return blocks
+
+
+def _unmatched(block: Block) -> Iterator[Mistake]:
+    """Placeholders with no value, and values that nothing uses."""
+    used, columns = placeholders_in(block.settings.each), block.table.columns if block.table else []
+    offered = ["name", "number", *columns, *map(as_key, block.settings.draw)]
+    for name, location in used.items():
+        if name not in offered:
+            hint = _nearest(f"${name}", [f"${each}" for each in dict.fromkeys(offered)])
+            text = f"no column or draw is named {name}. {hint} For a dollar sign, write $$."
+            yield (*block.location, "each", *location), text
+    known = list(dict.fromkeys([*KEYS, *used]))
+    unused = "is not a key of an agent, and no $placeholder in `each` uses it."
+    for name in block.settings.draw:
+        if as_key(name) not in known:
+            yield (*block.location, "draw", name), f"it {unused} {_nearest(as_key(name), known)}"
+    if block.table:
+        for name in columns:
+            if name not in known:
+                text = f"the column {name[:60]!r} {unused} {_nearest(name[:60], known)}"
+                yield block.in_table(block.table.header_row, text)
+
+
+def _nearest(word: str, choices: list[str]) -> str:
+    nearest = difflib.get_close_matches(word, choices, 1)
+    return f"Did you mean {nearest[0]}?" if nearest else f"Use {', '.join(choices)}."
+
+
+def _members(block: Block, seed: int) -> Iterator[Member]:
+    draws = {as_key(name): spread for name, spread in block.settings.draw.items()}
+    for number, (row, cells) in enumerate(block.rows.items(), 1):
+        member = Member(block, number, row, {key: cell for key, cell in cells.items() if cell})
+        drawn = {name: each.draw(member.rng(seed, "draw", name)) for name, each in draws.items()}
+        member.values = {"name": "", "number": number, **cells, **drawn, **member.cells}
+        yield member
+
+
+def _folded(name: object) -> str:
+    return unicodedata.normalize("NFC", str(name).strip()).casefold()
+
+
+def _name(members: list[Member], scene: Scene, seed: int, mistakes: list[Mistake]) -> None:
+    """Stated names come first, wherever they stand, so that no given name takes one."""
+    taken, unnamed = {_folded(agent.name) for agent in scene.agents}, []
+    for member in members:
+        stated = member.block.settings.each.get("name")
+        builds_on_name = "name" in placeholders_in(stated)
+        if member.values["name"] == "" and (stated in (None, "") or builds_on_name):
+            unnamed.append(member)
+        else:
+            _take_name(member, taken, mistakes)
+    pool = Path(__file__).with_name("given_names.txt").read_text(encoding="utf-8").split()
+    avoided = taken | {_folded(thing.name) for thing in scene.objects}
+    for member in unnamed:
+        order = [pool[index] for index in member.rng(seed, "name").permutation(len(pool))]
+        names = (f"{name} {lap}" if lap > 1 else name for lap in count(1) for name in order)
+        member.values["name"] = given = next(n for n in names if n.casefold() not in avoided)
+        avoided.add(given.casefold())
+        _take_name(member, taken, mistakes)
+
+
+def _take_name(member: Member, taken: set[str], mistakes: list[Mistake]) -> None:
+    stated = member.block.settings.each.get("name")
+    if member.source("name") == "each" and stated not in (None, ""):
+        member.values["name"] = filled(stated, member.values)
+    if (name := _folded(member.values["name"])) in taken:
+        text = f"the name {member.values['name']!r} is used more than once"
+        mistakes.append(member.mistake(("name",), text))
+    taken.add(name)
+
+
+def _agent(member: Member, scene: Scene, mistakes: list[Mistake]) -> SceneAgent | None:
+    entry, found = filled(member.block.settings.each, member.values), list[Mistake]()
+    own: dict[str, Any] = {}
+    for key in member.values:
+        if key in KEYS and (source := member.source(key)) in ("table", "draw"):
+            try:
+                value = member.values[key]
+                own[key] = cell_value(key, str(value)) if source == "table" else value
+            except ValueError as error:
+                found.append(((key,), str(error)))
+    at = {key: own.pop(key) for key in "xy" if key in own}
+    if len(at) == 2:
+        own["at"] = list(at.values())
+    elif at and not found:
+        found.append((tuple(at), "give both x and y, or neither"))
+    member.entry = entry | own | {"name": member.values["name"]}
+    agent = None
+    try:
+        agent = SceneAgent.model_validate(member.entry).within(dict(scene))
+    except ValidationError as error:
+        found += mistakes_in(error, SceneAgent)
+    except ValueError as error:
+        found.append((("body",), str(error)))
+    mistakes += [member.mistake(location, text) for location, text in found]
+    return agent
+
+
+def _scattered(
+    members: list[Member],
+    agents: list[SceneAgent],
+    scene: Scene,
+    seed: int,
+    mistakes: list[Mistake],
+) -> Iterator[SceneAgent]:
+    stated = [each.at for each in (*scene.agents, *agents)] + [each.at for each in scene.objects]
+    taken = np.array([complex(*at[:2]) for at in stated if at])
+    for member, agent in zip(members, agents, strict=True):
+        around, within_m = member.block.settings.around, member.block.settings.within_m
+        if agent.at or not around or not within_m:
+            yield agent
+            continue
+        spots = _spots(complex(*around), within_m, member.rng(seed, "at"))
+        spot = next((spot for spot in spots if (abs(taken - spot) >= APART_M).all()), None)
+        if spot is None:
+            enough_m = math.ceil(max(APART_M * math.sqrt(len(member.block.rows)), 1.5 * within_m))
+            text = f"only {member.number - 1} found room {APART_M} m apart. Try {enough_m}."
+            mistakes.append(((*member.block.location, "within_m"), text))
+            return
+        taken = np.append(taken, spot)
+        yield agent.model_copy(update={"at": [spot.real, spot.imag]})
+
+
+def _spots(centre: complex, radius_m: float, rng: np.random.Generator) -> Iterable[complex]:
+    """Evenly over a disc, to the centimetre, as x + iy."""
+    spots = np.round(centre + radius_m * (rng.uniform(-1, 1, (TRIES, 2)) @ [1, 1j]), 2)
+    return map(complex, spots[abs(spots - centre) <= radius_m])
