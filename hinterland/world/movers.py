@@ -93,7 +93,7 @@ class Movers:
         return near
 
     def groups(
-        self, seen_from: Pose, moment: Moment, without: str | None, fov_deg: float | None
+        self, seen_from: Pose, moment: Moment, without: str | None, fov_deg: float | None = None
     ) -> tuple[Group, ...]:
         batches, holders = [], {at.holder for at in moment.props.values()}
         for name, pose in self._before(seen_from, moment, fov_deg):
