@@ -21,7 +21,7 @@ class FrontierMind(Errands):
 class RandomMind(Mind):
     """Walks a few metres in any direction, blind."""
 
-    sociable = False
+    sociable, blind = False, True
 
     def decide(self, senses: Senses, rng: np.random.Generator) -> Decision:
         target = senses.view.pose.ahead(rng.uniform(2, 6), rng.uniform(-180, 180))

@@ -83,6 +83,7 @@ class Mind:
 
     remarks = True  # the scene's setting: whether to speak of what it passes
     attentive = False  # whether being spoken or written to interrupts it
+    blind = False  # whether it can do without a picture
     sociable = True  # whether it is told who is in view, which costs a little
 
     def __init__(self, model: Model, persona: str, goal: str) -> None:

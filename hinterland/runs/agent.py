@@ -98,6 +98,10 @@ class Agent:
         return isinstance(action, Walk) and self.memory.walked_m > self._looked_m + LOOK_EVERY_M
 
     @property
+    def needs_picture(self) -> bool:
+        return bool(self.task) or self.settings.remembers or not (self.mind and self.mind.blind)
+
+    @property
     def moving(self) -> Task | None:
         """What its legs are doing."""
         return self._leg or self.task

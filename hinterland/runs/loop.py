@@ -51,6 +51,7 @@ from hinterland.world.props import Props
 CHECKPOINT_TICKS = 30 * TICKS_PER_S
 LOOK_AHEAD_TICKS = 6 * TICKS_PER_S
 LOOK_AHEAD_M = 55.0
+DARKNESS = np.zeros((1, 1, 3), np.uint8), np.zeros((1, 1), np.float32)
 QUIET_TICKS = 10  # with no stir and no event, after which time may skip
 
 
@@ -201,10 +202,12 @@ class Loop:
             self._announce(name, Decision(action))
 
     def _think(self, names: list[str]) -> None:
-        thinkers, frames = {}, self.sight.frames(names, self.moment, Layers.DEPTH)
-        for name, (shot, frame) in zip(names, frames, strict=True):
+        seeing, thinkers = [name for name in names if self.agents[name].needs_picture], {}
+        drawn = zip(seeing, self.sight.frames(seeing, self.moment, Layers.DEPTH), strict=True)
+        pictures = {name: (frame.rgb, frame.depth) for name, (_, frame) in drawn}
+        for name in names:
             agent, rng = self.agents[name], keyed_rng(self.scene.seed, "mind", name, self.tick)
-            view = View(frame.rgb, frame.depth, shot.camera, agent.odometry)
+            view = View(*pictures.get(name, DARKNESS), agent.settings.camera, agent.odometry)
             sky = self.scene.sky
             around: dict[str, Any] = {"hours": sky.hours(self.time_s), "hour_s": sky.hour_s}
             if agent.mind is None or agent.mind.sociable:
