@@ -18,7 +18,7 @@ from hinterland.runs.loop import Loop
 from hinterland.store.runfile import RunFile
 
 PLACES, COPIES, APART_M = 200, 10, 5000
-DECISIONS, ROUNDS = 12, 2
+DECISIONS, ROUNDS = 12, 1
 GOALS = ("Find the statue.", "Come home.")
 
 
@@ -29,7 +29,7 @@ def multiplied(state: list, copies: int) -> list:
     all_edges["ends"] += len(rows) * np.arange(copies).repeat(len(edges))[:, None]
     links = np.zeros(copies - 1, edges.dtype)
     links["ends"] = len(rows) * (np.arange(copies - 1)[:, None] + [0, 1])
-    links["step"][:, 0], links["length_m"], links["doubt"] = APART_M, APART_M, 1
+    links["step"][:, 0], links["length_m"], links["doubt"] = APART_M, 10, 1
     return [all_rows, np.concatenate([all_edges, links]), packed * copies]
 
 
